@@ -1,0 +1,5 @@
+//! The `pf` command.
+
+fn main() -> std::process::ExitCode {
+    prompt_fence::cli::main()
+}
