@@ -1,9 +1,64 @@
 //! Raw bytes to a [`Document`]. No I/O happens here.
+//!
+//! [`carrier`] tells what some bytes are, and one module per format reads them. Each writes its text
+//! through a [`writer::Writer`] and adds the part to the [`Reader`], which also keeps the list of
+//! what was not read. [`limits`] bounds all of it.
 
-use crate::text::{Document, Kind, Part, Role};
+mod carrier;
+mod charset;
+mod html;
+mod id;
+mod limits;
+mod mail;
+mod reader;
+mod writer;
+
+pub use self::charset::decode_text;
+pub use self::limits::MAX_MESSAGE_BYTES;
+use self::reader::{Place, Reader};
+use crate::text::{Document, Kind};
 
 /// Reads `bytes` as `kind`. What cannot be read is listed in the document's `unread`.
 pub fn extract(bytes: &[u8], kind: Kind) -> Document {
-    let part = Part::new("text", Role::Body, String::from_utf8_lossy(bytes));
-    Document { kind, parts: vec![part], ..Document::default() }
+    let (mut reader, place) = (Reader::default(), Place::default());
+    if bytes.len() > MAX_MESSAGE_BYTES {
+        reader.lost(&place, format!("only the first {} MiB were read", MAX_MESSAGE_BYTES >> 20));
+    }
+    let bytes = &bytes[..bytes.len().min(MAX_MESSAGE_BYTES)];
+    let resaved = resaved_mail(bytes, kind);
+    let bytes = resaved.as_deref().map_or(bytes, str::as_bytes);
+    let found = match kind {
+        Kind::Auto | Kind::Email if mail::is_mail(bytes) => Kind::Email,
+        _ if carrier::is_file(bytes) => Kind::Auto,
+        Kind::Auto if html::is_html(bytes) => Kind::Html,
+        kind => kind,
+    };
+    match found {
+        Kind::Email => {
+            let message = mail::Entity::message(bytes, 0, &mut reader.mime_parts);
+            reader.document.id = id::of_message(&message);
+            reader.document.email = Some(mail::read(&message, &place, &mut reader));
+        }
+        Kind::Html => html::read(&html::decode(bytes, None), &place.or_named("page"), &mut reader),
+        Kind::Text | Kind::Tools => {
+            reader.add_text(&place.or_named("text"), decode_text(bytes), None)
+        }
+        Kind::Auto => carrier::read(bytes, carrier::Label::default(), &place, &mut reader),
+    }
+    let mut document = reader.document;
+    document.kind = if found == Kind::Auto { Kind::Text } else { found };
+    if found != Kind::Email {
+        document.id = id::of_bytes(bytes);
+    }
+    document
+}
+
+/// Mail that an editor saved as UTF-16 or with bare carriage returns, as it was before.
+fn resaved_mail(bytes: &[u8], kind: Kind) -> Option<String> {
+    let head = &bytes[..bytes.len().min(1024)];
+    let wide = head.iter().take(4).any(|&byte| byte == 0) && !charset::is_binary(bytes);
+    let bare_returns = memchr::memchr(b'\n', head).is_none() && head.contains(&b'\r');
+    (matches!(kind, Kind::Auto | Kind::Email) && (wide || bare_returns))
+        .then(|| charset::unify_line_ends(decode_text(bytes)))
+        .filter(|text| mail::is_mail(text.as_bytes()))
 }

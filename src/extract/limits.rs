@@ -1,0 +1,14 @@
+//! What one input may cost. Past a limit the rest is listed as lost, and what was read is kept.
+
+/// The largest message that is read in full.
+pub const MAX_MESSAGE_BYTES: usize = 256 << 20;
+/// Multiparts and attached mail inside one another.
+pub const MAX_MIME_DEPTH: usize = 50;
+/// MIME parts in one message.
+pub const MAX_MIME_PARTS: usize = 10_000;
+/// Archives and documents inside one another.
+pub const MAX_ARCHIVE_DEPTH: usize = 8;
+/// Open HTML elements. Browsers flatten the tree at the same depth.
+pub const MAX_HTML_DEPTH: u16 = 512;
+/// Elements, comments and runs of text in one page.
+pub const MAX_HTML_NODES: usize = 2_000_000;

@@ -1,0 +1,172 @@
+//! Header blocks: cutting one into [`Field`]s, and decoding a field when it is asked for.
+//!
+//! Most of a mail's header is about its transport and is never decoded.
+
+use std::borrow::Cow;
+
+use mail_parser::parsers::MessageStream;
+use mail_parser::{Addr, Address, ContentType, DateTime, HeaderValue};
+
+use super::transfer;
+use crate::extract::charset;
+
+/// One header field. A line that is no field has an empty name.
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    pub name: &'a [u8],
+    /// As written, with its folds and its line end.
+    pub value: &'a [u8],
+}
+
+/// A stretch of a field: encoded words in one charset, or the text between them.
+pub struct Piece<'a> {
+    pub charset: Option<&'a str>,
+    pub bytes: Vec<u8>,
+}
+
+/// Cuts `bytes` into header fields and a body.
+pub fn split(bytes: &[u8]) -> (Vec<Field<'_>>, &[u8]) {
+    let mut fields = Vec::with_capacity(32);
+    let mut rest = bytes;
+    loop {
+        if let Some(body) = rest.strip_prefix(b"\n").or_else(|| rest.strip_prefix(b"\r\n")) {
+            return (fields, body);
+        }
+        let folded = |&at: &usize| matches!(rest.get(at + 1), Some(b' ' | b'\t'));
+        let end = memchr::memchr_iter(b'\n', rest).find(|at| !folded(at));
+        let (line, after) = rest.split_at(end.map_or(rest.len(), |at| at + 1));
+        match field(line) {
+            Some(field) => fields.push(field),
+            // One broken line among fields is a bad fold. Otherwise the empty line was left out.
+            None if !fields.is_empty() && fields_resume(after) && !line.starts_with(b"--") => {
+                fields.push(Field { name: b"", value: line });
+            }
+            None => return (fields, rest),
+        }
+        rest = after;
+    }
+}
+
+fn field(line: &[u8]) -> Option<Field<'_>> {
+    let colon = line.iter().take(100).position(|&byte| byte == b':')?;
+    let name = line[..colon].trim_ascii_end();
+    let sound =
+        !name.is_empty() && name.iter().all(|b| b.is_ascii_graphic() && !b"<{\"".contains(b));
+    sound.then(|| Field { name, value: &line[colon + 1..] })
+}
+
+fn fields_resume(rest: &[u8]) -> bool {
+    let lines = rest[..rest.len().min(2048)].split(|&byte| byte == b'\n');
+    lines.take(8).take_while(|line| !line.trim_ascii().is_empty()).any(|line| field(line).is_some())
+}
+
+impl<'a> Field<'a> {
+    pub fn is(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name.as_bytes())
+    }
+
+    /// The value on one line. `charset` is the one to try for bytes that name none.
+    pub fn text(&self, charset: Option<&str>) -> String {
+        let mut text = String::new();
+        for piece in self.pieces() {
+            text.push_str(&charset::decode(&piece.bytes, piece.charset.or(charset)));
+        }
+        text
+    }
+
+    /// The value unfolded, with encoded words turned to bytes. Neighbours in one charset are
+    /// joined, as some programs cut a character in two.
+    pub fn pieces(&self) -> Vec<Piece<'a>> {
+        let mut pieces: Vec<Piece> = Vec::new();
+        let mut rest = self.value.trim_ascii();
+        let mut at = 0;
+        while let Some(found) = memchr::memchr(b'=', &rest[at..]) {
+            at += found;
+            let Some((word, after)) = encoded_word(&rest[at..]) else {
+                at += 1;
+                continue;
+            };
+            if !rest[..at].trim_ascii().is_empty() {
+                pieces.push(Piece { charset: None, bytes: unfold(&rest[..at]) });
+            }
+            match pieces.last_mut() {
+                // Each word of a shifting charset ends its own shift, and two in a row are a fault.
+                Some(last) if last.charset == word.charset && word.bytes.first() != Some(&0x1b) => {
+                    last.bytes.extend(word.bytes);
+                }
+                _ => pieces.push(word),
+            }
+            (rest, at) = (after, 0);
+        }
+        if !rest.is_empty() {
+            pieces.push(Piece { charset: None, bytes: unfold(rest) });
+        }
+        pieces
+    }
+
+    pub fn addresses(&self, charset: Option<&str>) -> Vec<Addr<'static>> {
+        let line = self.line(charset);
+        let addresses = match MessageStream::new(line.as_bytes()).parse_address() {
+            HeaderValue::Address(Address::List(list)) => list,
+            HeaderValue::Address(Address::Group(groups)) => {
+                groups.into_iter().flat_map(|group| group.addresses).collect()
+            }
+            _ => Vec::new(),
+        };
+        addresses.into_iter().map(Addr::into_owned).collect()
+    }
+
+    pub fn date(&self) -> Option<DateTime> {
+        MessageStream::new(self.line(None).as_bytes())
+            .parse_date()
+            .into_datetime()
+            .filter(DateTime::is_valid)
+    }
+
+    pub fn content_type(&self) -> Option<ContentType<'a>> {
+        match self.line(None) {
+            Cow::Borrowed(line) => {
+                MessageStream::new(line.as_bytes()).parse_content_type().into_content_type()
+            }
+            Cow::Owned(line) => MessageStream::new(line.as_bytes())
+                .parse_content_type()
+                .into_owned()
+                .into_content_type(),
+        }
+    }
+
+    /// The value as mail-parser wants it: in UTF-8, with a line end.
+    fn line(&self, charset: Option<&str>) -> Cow<'a, str> {
+        let line = charset::decode(self.value, charset.filter(|_| !self.value.is_ascii()));
+        if line.ends_with('\n') { line } else { line + "\n" }
+    }
+}
+
+fn unfold(bytes: &[u8]) -> Vec<u8> {
+    let mut line = Vec::with_capacity(bytes.len());
+    for &byte in bytes {
+        if !byte.is_ascii_whitespace() {
+            line.push(byte);
+        } else if line.last() != Some(&b' ') {
+            line.push(b' ');
+        }
+    }
+    line
+}
+
+/// Reads `=?charset?Q?text?=` from the start of `bytes`.
+fn encoded_word(bytes: &[u8]) -> Option<(Piece<'_>, &[u8])> {
+    let mut sections = bytes.strip_prefix(b"=?")?.splitn(4, |&byte| byte == b'?');
+    let (label, method, text) = (sections.next()?, sections.next()?, sections.next()?);
+    let rest = sections.next()?.strip_prefix(b"=")?;
+    let label = std::str::from_utf8(label).ok().filter(|l| l.len() < 40 && !l.contains(' '))?;
+    let bytes = match method {
+        b"b" | b"B" => transfer::base64(text),
+        b"q" | b"Q" => {
+            let spaced = |&byte: &u8| if byte == b'_' { b' ' } else { byte };
+            transfer::quoted_printable(&unfold(text).iter().map(spaced).collect::<Vec<_>>())
+        }
+        _ => return None,
+    };
+    Some((Piece { charset: label.split('*').next(), bytes }, rest))
+}
