@@ -3,8 +3,14 @@
 //! A [`Document`] is what every carrier produces and every later stage reads. Nothing here depends
 //! on the rest of the crate.
 
+mod decode;
 mod document;
+mod invisible;
+mod normalize;
 
+pub use decode::{Payload, decode};
 pub use document::{
     Concealment, Document, Email, Kind, Link, Part, Region, Role, Unread, Visibility,
 };
+pub use invisible::{invisible_runs, is_invisible, is_right_to_left};
+pub use normalize::{fold, look_alike, normalize};
