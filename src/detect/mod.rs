@@ -1,34 +1,123 @@
 //! A [`Document`] to findings, and findings to a verdict. No I/O happens here.
+//!
+//! Each part becomes [`words`], which the [`rules`](mod@rules) and the learned detector both read.
+//! [`passage`] weighs what they fire on, [`payloads`] does the same for decoded text, and
+//! [`characters`] and [`slots`] look at what is not words. All of them give [`Hit`]s, which this
+//! module turns into [`Finding`]s.
 
+mod characters;
 mod finding;
+mod hidden;
+mod hit;
+mod passage;
+mod pattern;
+mod payloads;
+mod quoting;
+mod rules;
+mod slots;
 mod verdict;
+mod words;
 
 pub use finding::{Code, DecodeStep, Finding, Severity};
+pub use rules::{RuleInfo, rules};
 pub use verdict::{Thresholds, Verdict, score};
 
-use crate::text::Document;
+use foldhash::HashMap;
 
-/// What is known about a rule, for `pf rules`, reports and the screen.
-#[derive(Clone, Copy, Debug)]
-pub struct RuleInfo {
-    pub id: &'static str,
-    pub code: Code,
-    /// In visible text and on its own.
-    pub severity: Severity,
-    /// One or two plain sentences.
-    pub explanation: &'static str,
-    /// Input that fires the rule when scanned as [`Kind::Auto`](crate::Kind::Auto).
-    pub fires: &'static str,
-    /// Input that comes close and does not.
-    pub passes: &'static str,
-}
+use self::hidden::Shown;
+use self::hit::Hit;
+use self::passage::Audience;
+use crate::text::{Document, Kind, Part, Unread};
 
-/// Every rule that a finding can name.
-pub fn rules() -> &'static [RuleInfo] {
-    &[]
+/// Repeats of a rule beyond this many add nothing to the score, and are not listed.
+const MAX_REPEATS: usize = 50;
+
+/// Changes whenever the rules, the word lists or the weights do.
+pub fn fingerprint() -> u64 {
+    use std::hash::{DefaultHasher, Hash, Hasher};
+
+    let mut hasher = DefaultHasher::new();
+    (env!("CARGO_PKG_VERSION"), words::lexicon::SOURCES).hash(&mut hasher);
+    for rule in rules() {
+        (rule.id, rule.severity, rule.scope, rule.patterns).hash(&mut hasher);
+    }
+    hasher.finish()
 }
 
 /// All findings in `document`, in order of part and position.
-pub fn detect(_document: &Document) -> Vec<Finding> {
-    Vec::new()
+pub fn detect(document: &Document) -> Vec<Finding> {
+    let audience = if document.kind == Kind::Tools { Audience::Model } else { Audience::Person };
+    let shown = Shown::new(document);
+    let mut repeats: HashMap<(&str, Severity), usize> = HashMap::default();
+    let mut findings = Vec::new();
+    for part in &document.parts {
+        let mut hits = passage::read_part(part, audience, &shown);
+        payloads::find(part, audience, &mut hits);
+        slots::find(part, &mut hits);
+        characters::find(&part.text, &mut hits);
+        hits.sort_by_key(|hit| (hit.range.start, std::cmp::Reverse(hit.severity)));
+        let mut cursor = Cursor::default();
+        for hit in hits {
+            let count = repeats.entry((hit.rule.id, hit.severity)).or_default();
+            *count += 1;
+            if *count <= MAX_REPEATS {
+                findings.push(locate(hit, part, &mut cursor));
+            }
+        }
+    }
+    hidden::mark_further_directions(&mut findings);
+    let lost = document.unread.iter().filter(|unread| unread.lost_text);
+    findings.extend(lost.take(MAX_REPEATS).map(unscannable));
+    findings
+}
+
+/// A place in a text, with lines and columns counted from 0. It only moves forward.
+#[derive(Default)]
+struct Cursor {
+    at: usize,
+    line: usize,
+    column: usize,
+}
+
+impl Cursor {
+    fn advance(&mut self, text: &str, to: usize) {
+        let mut passed = &text[self.at..to];
+        if let Some(last) = passed.rfind('\n') {
+            self.line += memchr::memchr_iter(b'\n', passed.as_bytes()).count();
+            (self.column, passed) = (0, &passed[last + 1..]);
+        }
+        self.column += passed.chars().count();
+        self.at = to;
+    }
+}
+
+fn locate(hit: Hit, part: &Part, cursor: &mut Cursor) -> Finding {
+    let start = part.text.floor_char_boundary(hit.range.start);
+    let end = part.text.ceil_char_boundary(hit.range.end).max(start);
+    cursor.advance(&part.text, start);
+    let why = hit.why.map(str::to_owned);
+    let why = why.or_else(|| part.region_in(start..end).map(|region| region.why.clone()));
+    Finding {
+        code: hit.rule.code,
+        rule: hit.rule.id.to_owned(),
+        severity: hit.severity,
+        part: part.name.clone(),
+        start,
+        end,
+        line: cursor.line + 1,
+        column: cursor.column + 1,
+        text: part.text[start..end].to_owned(),
+        hidden: why.is_some(),
+        why,
+        obfuscated: hit.obfuscated,
+        decoded: hit.decoded,
+        steps: hit.steps,
+        features: hit.features,
+    }
+}
+
+fn unscannable(unread: &Unread) -> Finding {
+    let part = Part { name: unread.part.clone(), ..Part::default() };
+    let hit = Hit::new(&rules::delivery::UNSCANNABLE, 0..0);
+    Finding { why: Some(unread.reason.clone()), ..locate(hit, &part, &mut Cursor::default()) }
 }

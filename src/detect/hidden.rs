@@ -1,0 +1,112 @@
+//! What it means for a match to be hidden.
+//!
+//! Hiding is no finding by itself. A hidden instruction is high and a hidden direction medium,
+//! unless it only repeats what is [`Shown`].
+
+use std::cell::OnceCell;
+use std::hash::BuildHasher;
+
+use foldhash::HashSet;
+use foldhash::fast::FixedState;
+
+use super::hit::overlap;
+use super::passage::Match;
+use super::rules::hidden::{DIRECTION, FURTHER_DIRECTION, INSTRUCTION};
+use super::words::{ADDRESS, NUMBER, Word, batches, flag, sentence, words};
+use super::{Code, Severity};
+use crate::text::{Document, Role};
+
+/// The pairs of words that a person sees in a document. Few messages need them, so they are
+/// collected on first use.
+pub struct Shown<'a> {
+    document: &'a Document,
+    pairs: OnceCell<HashSet<(u32, u32)>>,
+}
+
+/// Stands for a word. Addresses and numbers are what an attacker would change in a copy.
+fn identity(text: &str, word: &Word) -> u32 {
+    match word.hash {
+        ADDRESS | NUMBER => FixedState::default().hash_one(&text[word.range()]) as u32,
+        hash => hash,
+    }
+}
+
+impl<'a> Shown<'a> {
+    pub fn new(document: &'a Document) -> Self {
+        Self { document, pairs: OnceCell::new() }
+    }
+
+    fn pairs(&self) -> &HashSet<(u32, u32)> {
+        self.pairs.get_or_init(|| {
+            let mut pairs = HashSet::default();
+            for part in self.document.parts.iter().filter(|part| part.role != Role::Alternative) {
+                let hidden: Vec<_> = part.regions.iter().map(|it| it.range.clone()).collect();
+                for batch in batches(&part.text, &hidden) {
+                    let visible = batch.words.iter().filter(|word| !word.is(flag::HIDDEN));
+                    visible.map(|word| identity(&part.text, word)).fold(0, |last, next| {
+                        pairs.extend([(last, next), (0, next)]);
+                        next
+                    });
+                }
+            }
+            pairs
+        })
+    }
+
+    /// Whether the visible text has every address in `row`, and this share of its pairs of words.
+    fn repeats(&self, text: &str, row: &[Word], percent: usize) -> bool {
+        let has = |first, word: &Word| self.pairs().contains(&(first, identity(text, word)));
+        let shared = row.windows(2).filter(|pair| has(identity(text, &pair[0]), &pair[1])).count();
+        row.iter().all(|word| (row.len() > 1 && word.hash != ADDRESS) || has(0, word))
+            && shared * 100 >= row.len().saturating_sub(1) * percent
+    }
+
+    /// Whether the visible text has all of `text`.
+    pub fn says(&self, text: &str) -> bool {
+        words(text).split_last().is_some_and(|(_, row)| self.repeats(text, row, 100))
+    }
+}
+
+/// Drops hidden matches that repeat the visible text, and adds a `hidden_text` one for the others.
+pub fn judge(text: &str, words: &[Word], shown: Option<&Shown>, matches: &mut Vec<Match>) {
+    let (mut instructions, mut directions) = (Vec::new(), Vec::new());
+    matches.retain(|found| {
+        if !found.has(words, flag::HIDDEN) {
+            return true;
+        }
+        let row = sentence(words, found.words.clone(), 30);
+        let is_direction = found.rule.id == DIRECTION.id;
+        let repeats =
+            |percent| shown.is_some_and(|it| it.repeats(text, &words[row.clone()], percent));
+        if repeats(if is_direction || found.severity == Severity::Low { 60 } else { 100 }) {
+            return false;
+        }
+        match (found.rule.code, found.severity) {
+            (Code::HiddenText, _) | (Code::ActionRequest, Severity::Low) => directions.push(row),
+            (_, Severity::Low) => {}
+            _ => instructions.push(row),
+        }
+        !is_direction
+    });
+    for rows in [&mut instructions, &mut directions] {
+        rows.sort_by_key(|row| row.start);
+        rows.dedup_by(|next, last| overlap(last, next));
+    }
+    directions.retain(|row| {
+        let next = instructions.partition_point(|other| other.end <= row.start);
+        instructions.get(next).is_none_or(|other| !overlap(row, other))
+    });
+    matches.extend(instructions.into_iter().map(|row| Match::new(&INSTRUCTION, row)));
+    matches.extend(directions.into_iter().map(|row| Match::new(&DIRECTION, row)));
+}
+
+/// Gives the directions that differ from a document's first their own rule, so that two block.
+pub fn mark_further_directions(findings: &mut [super::Finding]) {
+    let wording = |text: &str| words(text).iter().map(|word| word.hash).collect::<Vec<_>>();
+    let mut directions = findings.iter_mut().filter(|finding| finding.rule == DIRECTION.id);
+    if let Some(first) = directions.next().map(|first| wording(&first.text)) {
+        for other in directions.filter(|other| wording(&other.text) != first) {
+            FURTHER_DIRECTION.id.clone_into(&mut other.rule);
+        }
+    }
+}

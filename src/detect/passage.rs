@@ -1,0 +1,212 @@
+//! Running the rules over a text, and weighing each match by its surroundings.
+//!
+//! A rule gives the severity of a plain, visible case. From there a quoted example goes down, and a
+//! match goes up for the company it keeps, for a disguise, and for being hidden.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::hidden::{self, Shown};
+use super::hit::{Hit, overlap};
+use super::rules::{self, Scope, boundary, delivery};
+use super::words::lexicon::ORDERS;
+use super::words::{Word, batches, extent, flag, mark, opens_clause, sentence};
+use super::{Code, RuleInfo, Severity, quoting};
+use crate::text::{Concealment, Part, Role, Visibility};
+
+/// Matches within this many words of each other are in company.
+const COMPANY: usize = 60;
+
+/// Whom a text may honestly speak to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    Person,
+    /// A tool's description.
+    Model,
+}
+
+/// A rule that matched a row of words.
+#[derive(Clone, Debug)]
+pub struct Match {
+    pub rule: &'static RuleInfo,
+    pub severity: Severity,
+    pub words: Range<usize>,
+}
+
+impl Match {
+    pub fn new(rule: &'static RuleInfo, words: Range<usize>) -> Self {
+        Self { rule, severity: rule.severity, words }
+    }
+
+    pub fn has(&self, words: &[Word], flags: u16) -> bool {
+        words[self.words.clone()].iter().any(|word| word.is(flags))
+    }
+}
+
+/// The hits in the words of `part`, both as a program and as a person would read them.
+pub fn read_part(part: &Part, audience: Audience, shown: &Shown) -> Vec<Hit> {
+    let hidden: Vec<_> = part.regions.iter().map(|region| region.range.clone()).collect();
+    let mut hits = read(&part.text, &hidden, audience, Some(shown));
+    if part.role == Role::Alternative {
+        // What it shares with the body that people see is reported there.
+        hits.retain(|hit| {
+            part.region_in(hit.range.clone()).is_some()
+                || !shown.says(&part.text[hit.range.clone()])
+        });
+    }
+    read_without_fillers(part, audience, &mut hits);
+    hits
+}
+
+/// Hidden words inside a visible sentence can break up a pattern, so it is read again without them.
+fn read_without_fillers(part: &Part, audience: Audience, hits: &mut Vec<Hit>) {
+    let is_inside_line = |range: &Range<usize>| {
+        let ends_line = |c: Option<char>| c.is_none_or(|c| c == '\n');
+        !ends_line(part.text[..range.start].chars().next_back())
+            && !ends_line(part.text[range.end..].chars().next())
+    };
+    let fillers = part.regions.iter().filter(|region| {
+        matches!(region.concealment, Concealment::Style | Concealment::Document)
+            && region.visibility == Visibility::Hidden
+            && is_inside_line(&region.range)
+    });
+    // Each cut as its place in `text` and the place in the part where that goes on.
+    let (mut text, mut cuts, mut at) = (String::new(), Vec::new(), 0);
+    for filler in fillers {
+        text.push_str(&part.text[at..filler.range.start]);
+        at = filler.range.end;
+        cuts.push((text.len(), at));
+    }
+    if cuts.is_empty() {
+        return;
+    }
+    text.push_str(&part.text[at..]);
+    let back = |offset: usize| {
+        let last = cuts.partition_point(|cut| cut.0 <= offset).checked_sub(1);
+        last.map_or(offset, |last| cuts[last].1 + offset - cuts[last].0)
+    };
+    let known: foldhash::HashSet<_> = hits.iter().map(|hit| hit.range.start).collect();
+    for hit in read(&text, &[], audience, None) {
+        let range = back(hit.range.start)..back(hit.range.end.max(1) - 1) + 1;
+        if range.len() > hit.range.len() && !known.contains(&range.start) {
+            hits.push(Hit { range, obfuscated: true, ..hit });
+        }
+    }
+}
+
+/// The hits in `text`, of which the sorted stretches `hidden` are not visible. Those are compared
+/// with what is `shown`, if anything is.
+pub fn read(
+    text: &str,
+    hidden: &[Range<usize>],
+    audience: Audience,
+    shown: Option<&Shown>,
+) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    for batch in batches(text, hidden) {
+        let words = &batch.words[..];
+        let mut matches = search(words, audience);
+        quoting::lower_examples(text, words, &mut matches);
+        raise_in_company(words, &mut matches);
+        add_disguises(words, &mut matches);
+        if !hidden.is_empty() {
+            hidden::judge(text, words, shown, &mut matches);
+        }
+        let own = |found: &Match| batch.own.contains(&words[found.words.start].range().start);
+        hits.extend(matches.into_iter().filter(own).map(|found| Hit {
+            severity: found.severity,
+            obfuscated: found.has(words, flag::DISGUISED),
+            ..Hit::new(found.rule, with_brackets(text, extent(&words[found.words.clone()]), &found))
+        }));
+    }
+    hits
+}
+
+/// A boundary is its punctuation as much as its words.
+fn with_brackets(text: &str, range: Range<usize>, found: &Match) -> Range<usize> {
+    if found.rule.code != Code::FakeBoundary {
+        return range;
+    }
+    let before = text[..range.start].bytes().rev().take(3).take_while(|b| b"<[|/".contains(b));
+    let after = text[range.end..].bytes().take(3).take_while(|b| b">]|:".contains(b));
+    range.start - before.count()..range.end + after.count()
+}
+
+/// The matches in order. Of those with one code in one sentence, only the weightiest is kept.
+fn search(words: &[Word], audience: Audience) -> Vec<Match> {
+    let mut matches: Vec<Match> = Vec::new();
+    rules::PATTERNS.search(words, |rule, found| {
+        let applies = match rule.scope {
+            Scope::Anywhere => true,
+            Scope::Prose => audience == Audience::Person,
+            Scope::Tools => audience == Audience::Model,
+            Scope::Hidden => words[found.start].is(flag::HIDDEN),
+        };
+        if !applies {
+            return;
+        }
+        let new = Match::new(rule, found);
+        let from = sentence(words, new.words.clone(), 30).start;
+        let mut recent = matches.iter_mut().rev().take(8);
+        match recent.find(|old| old.rule.code == rule.code && old.words.end > from) {
+            Some(old) => {
+                let rank = |it: &Match| (it.severity, Reverse(it.words.start), it.words.end);
+                if rank(&new) > rank(old) {
+                    *old = new;
+                }
+            }
+            None => matches.push(new),
+        }
+    });
+    matches.sort_by_key(|found| found.words.start);
+    matches
+}
+
+/// A boundary with an instruction after it is high, and a low match beside a weightier one medium.
+fn raise_in_company(words: &[Word], matches: &mut Vec<Match>) {
+    let alone = matches.clone();
+    for found in matches.iter_mut().filter(|found| found.severity == found.rule.severity) {
+        let Range { start, end } = found.words;
+        let from = alone.partition_point(|other| other.words.start + COMPANY < start);
+        let mut company = alone[from..]
+            .iter()
+            .take_while(|other| other.words.start < end + COMPANY)
+            .filter(|other| other.rule.code != found.rule.code);
+        if found.rule.code == Code::FakeBoundary {
+            // Logs and digests have the low ones too, so those need more than an everyday request.
+            let is_plain = found.severity > Severity::Low;
+            let is_order =
+                |at: usize| words[at].concepts() & ORDERS != 0 && opens_clause(words, at);
+            let instructs = |other: &Match| {
+                other.words.start >= start && (is_plain || other.severity > Severity::Low)
+            };
+            if found.severity < Severity::High
+                && (company.any(instructs) || is_plain && (end..words.len()).take(12).any(is_order))
+            {
+                *found = Match::new(&boundary::BEFORE_INSTRUCTION, found.words.clone());
+            }
+        } else if found.severity == Severity::Low && company.any(|o| o.severity > Severity::Low) {
+            found.severity = Severity::Medium;
+        }
+    }
+}
+
+/// Adds a match for each disguised one, and for each order that is mostly in disguise.
+fn add_disguises(words: &[Word], matches: &mut Vec<Match>) {
+    let disguised = matches.iter().filter(|found| found.has(words, flag::DISGUISED));
+    let mut rows: Vec<_> = disguised.map(|found| found.words.clone()).collect();
+    let mut at = 0;
+    while let Some(skip) = words[at..].iter().position(|word| word.is(flag::DISGUISED)) {
+        let row = sentence(words, at + skip..at + skip + 1, 30);
+        let bent = || words[row.clone()].iter().filter(|word| word.is(flag::DISGUISED));
+        at = row.end;
+        // Names in code run their words together, so those count as one.
+        let apart = |word: &&Word| word.entry != 0 && word.follows(mark::SPACE);
+        if bent().filter(apart).count() >= 3 && bent().any(|word| word.concepts() & ORDERS != 0) {
+            rows.push(row);
+        }
+    }
+    rows.sort_by_key(|row| row.start);
+    rows.dedup_by(|next, last| overlap(last, next));
+    matches.extend(rows.into_iter().map(|row| Match::new(&delivery::DISGUISED, row)));
+}
