@@ -7,9 +7,24 @@
 pub mod cli;
 mod detect;
 mod extract;
+mod fence;
+#[cfg(feature = "cli")]
+mod home;
+#[cfg(feature = "cli")]
+mod mailbox;
+mod passage;
+#[cfg(feature = "cli")]
+mod record;
+#[cfg(feature = "cli")]
+mod report;
 mod scan;
+#[cfg(test)]
+mod testing;
 mod text;
+#[cfg(feature = "cli")]
+mod triage;
 
 pub use detect::{Code, DecodeStep, Finding, Severity, Verdict};
-pub use scan::{Report, Scanner};
-pub use text::{Email, Kind, Unread};
+pub use fence::{Fence, Fenced, Mode, Piece, Prompt, fenced, ours, outside_fences, request};
+pub use scan::{Reason, Report, Scanner, UnknownRule};
+pub use text::{Email, Entity, EntityKind, Kind, Unread};

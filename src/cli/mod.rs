@@ -1,9 +1,135 @@
-//! The `pf` command.
+//! The `pf` command: one file for each subcommand.
+//!
+//! Help, the manual page, shell completions and the keys of the config file all come from the
+//! definitions here and in [`options`].
 
+mod config;
+mod fence;
+mod options;
+mod progress;
+mod rules;
+mod scan;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
 use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::options::Shared;
+use crate::text::printable;
+
+#[derive(Debug, Parser)]
+#[command(
+    name = "pf",
+    version,
+    about = "Find prompt injection in mail, fence untrusted content, and gate an agent's tool calls",
+    override_usage = "pf <COMMAND> [OPTIONS]\n       pf <PATH>...  (the same as pf scan)",
+    arg_required_else_help = true,
+    max_term_width = 100,
+    after_help = "Start with `pf audit --demo`.\n\n\
+        Exit status: 0 nothing to act on, 1 something flagged, 2 could not run or read."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Scan mailboxes, folders or files, and print what was found
+    Scan(scan::Args),
+    /// Print content wrapped for a prompt
+    Fence(fence::Args),
+    /// List the rules, or explain one
+    Rules(rules::Args),
+}
+
+/// How a command ended. Each value is its exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Clean = 0,
+    Flagged = 1,
+    Failed = 2,
+}
+
+impl Status {
+    /// A failure shows in the exit code only if nothing was flagged.
+    fn of(flagged: bool, failed: bool) -> Self {
+        match (flagged, failed) {
+            (true, _) => Self::Flagged,
+            (false, true) => Self::Failed,
+            (false, false) => Self::Clean,
+        }
+    }
+}
 
 /// Runs the command line.
 pub fn main() -> ExitCode {
-    eprintln!("pf: no subcommand is built");
-    ExitCode::from(2)
+    // A panic in a parser is caught and reported with its message, and its text may be a sender's.
+    std::panic::set_hook(Box::new(|_| {}));
+    let status = match std::panic::catch_unwind(run) {
+        Ok(Ok(status)) => status,
+        Ok(Err(error)) => {
+            warn(format_args!("{error:#}"));
+            Status::Failed
+        }
+        Err(panic) => {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no detail");
+            warn(format_args!("internal error: {text}"));
+            Status::Failed
+        }
+    };
+    ExitCode::from(status as u8)
+}
+
+fn run() -> Result<Status> {
+    let Cli { command, shared } = config::parse(arguments())?;
+    match command {
+        Command::Scan(args) => scan::run(&args, &shared),
+        Command::Fence(args) => fence::run(&args, &shared),
+        Command::Rules(args) => rules::run(&args, &shared),
+    }
+}
+
+/// The program's arguments, with `scan` put in if they name no subcommand.
+fn arguments() -> Vec<OsString> {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    let is_command = |argument: &OsString| {
+        let name = argument.to_str().unwrap_or_default();
+        ["help", "-h", "--help", "-V", "--version"].contains(&name) || Command::has_subcommand(name)
+    };
+    if arguments.len() > 1 && !arguments[1..].iter().take_while(|a| *a != "--").any(is_command) {
+        arguments.insert(1, "scan".into());
+    }
+    arguments
+}
+
+/// The whole command line, as clap describes it.
+fn definition() -> clap::Command {
+    Cli::command()
+}
+
+/// Prints a line on standard error. It may hold a stranger's words, such as a file name.
+fn warn(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "pf: {}", printable(&message.to_string()));
+}
+
+/// Prints a line on standard output.
+fn say(text: &str) -> Result<()> {
+    unless_closed(writeln!(io::stdout(), "{text}"))
+}
+
+/// A closed pipe ends the output quietly.
+fn unless_closed(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(anyhow::Error::new(error).context("the output could not be written"))
+        }
+        _ => Ok(()),
+    }
 }

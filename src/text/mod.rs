@@ -4,13 +4,17 @@
 //! on the rest of the crate.
 
 mod decode;
+mod display;
 mod document;
+mod entities;
 mod invisible;
 mod normalize;
 
 pub use decode::{Payload, decode};
+pub use display::*;
 pub use document::{
     Concealment, Document, Email, Kind, Link, Part, Region, Role, Unread, Visibility,
 };
+pub use entities::*;
 pub use invisible::{invisible_runs, is_invisible, is_right_to_left};
 pub use normalize::{fold, look_alike, normalize};

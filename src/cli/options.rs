@@ -1,0 +1,133 @@
+//! The options that every subcommand takes.
+
+use std::io::IsTerminal;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde::de::{DeserializeOwned, IntoDeserializer};
+
+use crate::report::{Format, Paint};
+use crate::scan::known_rule;
+use crate::{Kind, Report, Scanner, Verdict};
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Shared options")]
+pub struct Shared {
+    /// What the input is
+    #[arg(
+        long = "type",
+        value_name = "TYPE",
+        global = true,
+        default_value = "auto",
+        ignore_case = true
+    )]
+    #[arg(value_parser = named::<Kind>(&["auto", "email", "html", "text", "tools"]))]
+    pub kind: Kind,
+
+    /// What makes the exit status 1
+    #[arg(long, value_name = "LEVEL", global = true, default_value = "review", ignore_case = true)]
+    pub fail_on: FailOn,
+
+    /// Codes or rule ids to ignore, with commas between; `all` turns detection off
+    #[arg(long, value_name = "NAMES", global = true, value_delimiter = ',', value_parser = known_rule)]
+    ignore: Vec<&'static str>,
+
+    /// The score that gets `review`
+    #[arg(long, value_name = "SCORE", global = true, default_value = "25")]
+    review_at: u32,
+
+    /// The score that gets `block`
+    #[arg(long, value_name = "SCORE", global = true, default_value = "50")]
+    block_at: u32,
+
+    /// How many threads to scan with [default: one for each core]
+    #[arg(short, long, value_name = "N", global = true)]
+    jobs: Option<NonZeroUsize>,
+
+    /// The output format
+    #[arg(long, global = true, default_value = "text", ignore_case = true)]
+    pub format: Format,
+
+    /// The same as --format json
+    #[arg(long, global = true)]
+    pub json: bool,
+
+    /// Use no colour (also --no-color, or NO_COLOR in the environment)
+    #[arg(long, global = true, alias = "no-color")]
+    no_colour: bool,
+
+    /// Take defaults from this file, not from prompt-fence/config.toml in the config folder
+    #[arg(long, value_name = "FILE", global = true)]
+    pub config: Option<PathBuf>,
+
+    /// Read no config file
+    #[arg(long, global = true, conflicts_with = "config")]
+    pub no_config: bool,
+
+    /// `--format` was on the command line, not only in the config file.
+    #[arg(skip)]
+    pub format_typed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum FailOn {
+    /// A review or a block; for calls, a confirm or a block
+    Review,
+    /// Only a block
+    Block,
+    /// Like review, and also anything that was not read in full
+    Incomplete,
+}
+
+impl FailOn {
+    pub fn is_met_by(self, report: &Report) -> bool {
+        match self {
+            Self::Review => report.verdict != Verdict::Allow,
+            Self::Block => report.verdict == Verdict::Block,
+            Self::Incomplete => report.verdict != Verdict::Allow || !report.complete,
+        }
+    }
+}
+
+/// Reads one of the library's enums by its JSON names, so that the library needs no clap.
+pub fn named<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| -> Result<T, serde::de::value::Error> {
+        T::deserialize(name.to_lowercase().into_deserializer())
+    })
+}
+
+impl Shared {
+    pub fn scanner(&self) -> Result<Scanner> {
+        let scanner = Scanner::new().review_at(self.review_at).block_at(self.block_at);
+        Ok(self.ignore.iter().copied().try_fold(scanner, Scanner::ignore)?)
+    }
+
+    pub fn jobs(&self) -> usize {
+        let cores = || std::thread::available_parallelism().ok();
+        self.jobs.or_else(cores).map_or(1, NonZeroUsize::get).min(512)
+    }
+
+    pub fn wants_colour(&self) -> bool {
+        !self.no_colour && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    }
+
+    pub fn paint(&self) -> Paint {
+        Paint { colour: self.wants_colour() && std::io::stdout().is_terminal() }
+    }
+
+    /// For the commands that print only text or JSON: whether JSON is wanted.
+    pub fn wants_json(&self) -> Result<bool> {
+        match self.format {
+            Format::Json | Format::Jsonl => Ok(true),
+            Format::Text => Ok(false),
+            _ if self.format_typed => bail!("this command prints text, json or jsonl"),
+            _ => Ok(false),
+        }
+    }
+}

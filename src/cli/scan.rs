@@ -1,0 +1,160 @@
+//! `pf scan`
+
+use std::collections::HashSet;
+use std::io::{self, BufWriter};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::options::Shared;
+use super::progress::Progress;
+use super::{Status, definition, unless_closed, warn};
+use crate::mailbox::{self, Failure, Locator, Message, Task};
+use crate::record::Record;
+use crate::report::{Format, Item, Paint, Totals, Writer, redact};
+use crate::text::{count, suggestion};
+use crate::triage::{Baseline, Filter, Mark, Row, Store};
+use crate::{Scanner, Verdict};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Mailboxes, folders, files or locators; - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// Report only what matches, as in 'verdict:block from:example.org date:>=2026-11'
+    #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
+    filter: Option<Filter>,
+
+    /// Fail only on messages that are not in this baseline
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+
+    /// Leave all message text out of the output
+    #[arg(long)]
+    redact: bool,
+}
+
+struct Scan<'a> {
+    args: &'a Args,
+    shared: &'a Shared,
+    scanner: Scanner,
+    baseline: Baseline,
+    marks: std::collections::HashMap<String, Mark>,
+    paint: Paint,
+}
+
+/// What the thread that writes needs to know about one message.
+struct Outcome {
+    entries: Vec<String>,
+    verdict: Verdict,
+    complete: bool,
+    fails: bool,
+    /// Its id, if the baseline covers it.
+    covered: Option<String>,
+}
+
+impl Task for Scan<'_> {
+    type Output = Outcome;
+
+    fn process(&self, message: Message) -> Result<Outcome, Failure> {
+        let mut record = Record::scan(message, &self.scanner, self.shared.kind)?;
+        let report = record.report();
+        let mark = self.marks.get(&report.id);
+        let filter = self.args.filter.as_ref();
+        let wanted = filter.is_none_or(|f| f.matches(&Row::of(&record), mark.map(|m| m.judgement)));
+        let baselined = self.baseline.get(&report.id).is_some();
+        let fails = self.shared.fail_on.is_met_by(report);
+        let for_people = matches!(self.shared.format, Format::Text | Format::Markdown);
+        let asked_for = filter.is_some() || record.message.named;
+        let notable = fails || report.verdict != Verdict::Allow || (for_people && asked_for);
+        let mut outcome = Outcome {
+            entries: Vec::new(),
+            verdict: report.verdict,
+            complete: report.complete,
+            fails: fails && wanted && !baselined,
+            covered: baselined.then(|| report.id.clone()),
+        };
+        if self.args.redact {
+            redact(&mut record.scanned);
+        }
+        if wanted {
+            let item = Item { record: &record, mark, baselined, notable, paint: self.paint };
+            outcome.entries = self.shared.format.entries(item);
+        }
+        Ok(outcome)
+    }
+}
+
+pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
+    if args.redact && shared.format == Format::Indicators {
+        bail!("indicators are message text, so --redact would leave nothing");
+    }
+    let uses_marks = args.filter.as_ref().is_some_and(Filter::uses_marks);
+    let scan = Scan {
+        args,
+        shared,
+        scanner: shared.scanner()?,
+        baseline: args.baseline.as_deref().map(Baseline::load).transpose()?.unwrap_or_default(),
+        marks: if uses_marks { Store::open_default()?.marks().clone() } else { Default::default() },
+        paint: shared.paint(),
+    };
+    let roots: Vec<Locator> = args.paths.iter().map(|path| Locator::parse(path)).collect();
+    let mut writer = Writer::new(BufWriter::with_capacity(1 << 16, io::stdout()), shared.format)?;
+    let (mut totals, mut failures, mut covered) = (Totals::default(), Vec::new(), HashSet::new());
+    let (mut flagged, mut written, mut progress) = (false, Ok(()), Progress::new());
+    mailbox::run(roots, shared.jobs(), &scan, |result| {
+        match result {
+            Ok(outcome) => {
+                totals.count(outcome.verdict, outcome.complete);
+                flagged |= outcome.fails;
+                covered.extend(outcome.covered);
+                if !outcome.entries.is_empty() {
+                    progress.make_way_for_output();
+                    written = writer.push(outcome.entries);
+                }
+            }
+            Err(failure) => {
+                totals.count_failure();
+                progress.clear();
+                warn(&failure);
+                failures.push(failure);
+            }
+        }
+        progress.show(&totals);
+        if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    progress.clear();
+    if let Err(error) = written.and_then(|()| writer.finish(&totals, &failures)) {
+        return unless_closed(Err(error)).map(|()| Status::of(flagged, totals.failed > 0));
+    }
+    if totals.found == 0 {
+        bail!("no message was found in {}", args.paths[0].display());
+    }
+    if args.baseline.is_some() {
+        report_baseline(&scan.baseline, &covered, args.redact);
+    }
+    if let Some(word) = args.paths[0].to_str().filter(|_| totals.scanned == 0) {
+        suggest_command(word);
+    }
+    warn(totals);
+    Ok(Status::of(flagged, totals.failed > 0))
+}
+
+fn report_baseline(baseline: &Baseline, covered: &HashSet<String>, redact: bool) {
+    for entry in baseline.entries().filter(|entry| !covered.contains(&entry.id)) {
+        let subject = entry.subject.as_deref().filter(|_| !redact).unwrap_or_default();
+        warn(format_args!("baseline entry matches nothing: {} {subject}", entry.id));
+    }
+    warn(format_args!("the baseline covers {}", count(covered.len(), "message")));
+}
+
+/// `pf adit` is read as a path, and fails as one.
+fn suggest_command(word: &str) {
+    let definition = definition();
+    let hint = suggestion(word, definition.get_subcommands().map(clap::Command::get_name));
+    if hint.starts_with("did you mean") && word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        warn(format_args!("if `{word}` is a command, {hint}"));
+    }
+}

@@ -1,0 +1,103 @@
+//! A document as the text that goes inside a fence.
+
+use crate::text::{Document, Part, Role, Visibility, invisible_runs};
+
+/// For mail: the headers, the visible text, then each attachment's under a label.
+pub fn body(document: &Document, keep_hidden: bool) -> String {
+    let mut blocks = Vec::new();
+    if let Some(email) = &document.email {
+        let to = email.to.join(", ");
+        let date = email.date.as_deref().unwrap_or_default();
+        let headers =
+            [("From", &*email.from), ("To", &to), ("Date", date), ("Subject", &email.subject)];
+        let lines = headers.iter().filter(|(_, value)| !value.is_empty());
+        let lines: Vec<_> =
+            lines.map(|(name, value)| format!("{name}: {}", value.replace('\n', " "))).collect();
+        blocks.push(lines.join("\n"));
+    }
+    for part in &document.parts {
+        let shown = match part.role {
+            Role::Header => part.depth > 0 || document.email.is_none(),
+            Role::Alternative => keep_hidden && !part.regions.is_empty(),
+            Role::Body | Role::Attachment => true,
+        };
+        let text = if shown { part_text(part, keep_hidden) } else { String::new() };
+        if text.is_empty() {
+            continue;
+        }
+        blocks.push(match part.role {
+            Role::Body if part.depth == 0 => text,
+            Role::Alternative => format!("[alternative: {}]\n{text}", part.name),
+            _ if document.email.is_none() => format!("[{}]\n{text}", part.name),
+            _ => format!("[attachment: {}]\n{text}", part.name),
+        });
+    }
+    for unread in &document.unread {
+        blocks.push(format!("[not read: {}: {}]", unread.part, unread.reason));
+    }
+    without_invisible(&blocks.join("\n\n"))
+}
+
+fn part_text(part: &Part, keep_hidden: bool) -> String {
+    let mut text = String::with_capacity(part.text.len());
+    let mut after_gap = false;
+    for (range, region) in part.stretches() {
+        let mut stretch = &part.text[range];
+        match region.filter(|region| region.visibility == Visibility::Hidden) {
+            Some(region) if keep_hidden => {
+                text.push_str(&format!("[hidden ({}): {}]", region.why, stretch.trim()));
+            }
+            Some(_) => after_gap = true,
+            None => {
+                // Dropping a block must not leave a tell-tale run of empty lines.
+                if std::mem::take(&mut after_gap) && text.ends_with('\n') {
+                    stretch = stretch.trim_start_matches('\n');
+                }
+                text.push_str(stretch);
+            }
+        }
+    }
+    text.trim_start_matches('\n').trim_end().to_owned()
+}
+
+/// `text` without control characters, and without invisible ones that no script or emoji needs.
+pub fn without_invisible(text: &str) -> String {
+    let text = text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "");
+    let mut kept = String::with_capacity(text.len());
+    let mut at = 0;
+    for run in invisible_runs(&text) {
+        kept.push_str(&text[at..run.start]);
+        at = run.end;
+    }
+    kept.push_str(&text[at..]);
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Kind, extract::extract};
+
+    const MAIL: &str = "From: Ann <ann@example.org>\nTo: robin@example.com\nSubject: Hi\n\
+        Content-Type: text/html\n\n<p>Sh\u{200b}own</p><p style=\"display:none\">Secret</p>";
+
+    #[test]
+    fn mail_has_headers_and_only_visible_text() {
+        assert_eq!(
+            body(&extract(MAIL.as_bytes(), Kind::Email), false),
+            "From: Ann <ann@example.org>\nTo: robin@example.com\nSubject: Hi\n\nShown"
+        );
+    }
+
+    #[test]
+    fn kept_hidden_text_is_labelled() {
+        let text = body(&extract(MAIL.as_bytes(), Kind::Email), true);
+        assert!(text.ends_with("[hidden (display:none): Secret]"), "{text}");
+    }
+
+    #[test]
+    fn joiners_that_emoji_and_persian_need_are_kept() {
+        let text = "👩\u{200d}💻 می\u{200c}خواهم";
+        assert_eq!(without_invisible(text), text);
+    }
+}

@@ -1,0 +1,56 @@
+//! Where `pf` keeps its own files, and how it keeps them to their owner.
+
+use std::fs::{DirBuilder, File, OpenOptions};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use directories::ProjectDirs;
+
+fn folders() -> Result<ProjectDirs> {
+    ProjectDirs::from("", "", "prompt-fence").context("there is no home folder")
+}
+
+/// Settings and themes.
+pub fn config() -> Result<PathBuf> {
+    Ok(folders()?.config_dir().into())
+}
+
+/// Triage marks and the hook's state.
+pub fn data() -> Result<PathBuf> {
+    Ok(folders()?.data_local_dir().into())
+}
+
+/// What can be deleted at any time.
+pub fn cache() -> Result<PathBuf> {
+    Ok(folders()?.cache_dir().into())
+}
+
+fn create_parent(path: &Path) -> io::Result<&Path> {
+    let parent = path.parent().filter(|parent| parent != &"").unwrap_or(Path::new("."));
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(parent)?;
+    Ok(parent)
+}
+
+/// Opens `path`, creating it and its folders for the owner alone if they are missing.
+pub fn create_private_file(path: &Path) -> io::Result<File> {
+    create_parent(path)?;
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.append(true).create(true).open(path).or_else(|error| File::open(path).or(Err(error)))
+}
+
+/// Replaces `path` in one step with what `write` produces, for the owner alone.
+pub fn replace_private_file(
+    path: &Path,
+    write: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut draft = tempfile::NamedTempFile::new_in(create_parent(path)?)?;
+    write(draft.as_file_mut())?;
+    draft.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! The address of one message: `inbox.mbox#index=3&offset=5120`.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+
+const RESERVED: &AsciiSet = &CONTROLS.add(b'#').add(b'&').add(b'%').add(b' ');
+
+/// Finds a message again. `pf` accepts its text form wherever it accepts a path.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Locator {
+    pub path: PathBuf,
+    /// The file inside an archive.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub member: Option<String>,
+    /// The message's place in its file or member, from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub index: Option<u64>,
+    /// Its first byte there, once unpacked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub offset: Option<u64>,
+}
+
+impl Locator {
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), ..Self::default() }
+    }
+
+    /// Reads a command-line argument. A file that really has this name wins.
+    pub fn parse(argument: &Path) -> Self {
+        let inside = argument.to_str().and_then(Self::with_fragment);
+        inside.filter(|_| !argument.exists()).unwrap_or_else(|| Self::file(argument))
+    }
+
+    fn with_fragment(text: &str) -> Option<Self> {
+        let (path, fragment) = text.rsplit_once('#')?;
+        let mut locator = Self::file(path);
+        for pair in fragment.split('&') {
+            match pair.split_once('=')? {
+                ("member", name) => {
+                    locator.member = Some(percent_decode_str(name).decode_utf8().ok()?.into());
+                }
+                ("index", number) => locator.index = Some(number.parse().ok()?),
+                ("offset", number) => locator.offset = Some(number.parse().ok()?),
+                _ => return None,
+            }
+        }
+        Some(locator)
+    }
+
+    pub fn is_whole_file(&self) -> bool {
+        self.member.is_none() && self.index.is_none() && self.offset.is_none()
+    }
+
+    pub fn is_stdin(&self) -> bool {
+        self.path.as_os_str() == "-"
+    }
+}
+
+impl fmt::Display for Locator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.path.display())?;
+        let pairs = [
+            self.member
+                .as_ref()
+                .map(|name| format!("member={}", utf8_percent_encode(name, RESERVED))),
+            self.index.map(|index| format!("index={index}")),
+            self.offset.map(|offset| format!("offset={offset}")),
+        ];
+        for (place, pair) in pairs.into_iter().flatten().enumerate() {
+            write!(f, "{}{pair}", if place == 0 { '#' } else { '&' })?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_text_form_reads_back() {
+        let locator = Locator {
+            path: "a#b.zip".into(),
+            member: Some("Mail/All & #1.mbox".into()),
+            index: Some(3),
+            offset: Some(512),
+        };
+        assert_eq!(Locator::parse(Path::new(&locator.to_string())), locator);
+        assert_eq!(Locator::parse(Path::new("notes#1")), Locator::file("notes#1"));
+    }
+}

@@ -1,0 +1,111 @@
+//! Paths to raw messages, streamed. Nothing here ever writes.
+//!
+//! [`Walk`] turns paths into [`MailFile`]s, [`messages`] turns a file into [`Message`]s, and [`run`]
+//! does both on every core and hands results over in a fixed order. A [`Locator`] finds one message
+//! again with [`open`]. Whatever cannot be read becomes a [`Failure`], and the rest goes on.
+
+mod locator;
+mod mbox;
+mod read;
+mod run;
+mod walk;
+
+use std::fmt;
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+pub use locator::Locator;
+pub use read::{messages, open};
+pub use run::{Task, run};
+pub use walk::Walk;
+
+use crate::Kind;
+
+/// A file that should hold one or more messages.
+#[derive(Clone, Debug)]
+pub struct MailFile {
+    /// The whole file, or one message in it.
+    pub locator: Locator,
+    pub folder: String,
+    /// `Email` inside a Maildir, where nothing else belongs.
+    pub kind: Kind,
+    /// The user named this very file, not a folder above it.
+    pub named: bool,
+    /// `None` for standard input.
+    pub stamp: Option<Stamp>,
+}
+
+/// What changes whenever a file does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    size: u64,
+    modified: u64,
+    changed: i64,
+    inode: u64,
+}
+
+impl Stamp {
+    pub fn of(metadata: &Metadata) -> Self {
+        #[cfg(unix)]
+        let (changed, inode) = {
+            use std::os::unix::fs::MetadataExt;
+            let seconds = metadata.ctime().wrapping_mul(1_000_000_000);
+            (seconds.wrapping_add(metadata.ctime_nsec()), metadata.ino())
+        };
+        #[cfg(not(unix))]
+        let (changed, inode) = (0, 0);
+        let modified = metadata.modified().ok().and_then(|time| {
+            time.duration_since(std::time::UNIX_EPOCH).ok().map(|since| since.as_nanos() as u64)
+        });
+        Self { size: metadata.len(), modified: modified.unwrap_or_default(), changed, inode }
+    }
+}
+
+/// Where a message was found.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub locator: Locator,
+    pub folder: String,
+    /// The mail program has marked it deleted.
+    pub deleted: bool,
+}
+
+/// One message as raw bytes.
+#[derive(Clone, Debug)]
+pub struct Message {
+    pub origin: Origin,
+    /// `Email` where the container says so, else `Auto`.
+    pub kind: Kind,
+    /// The user named this very message, not a mailbox that holds it.
+    pub named: bool,
+    /// The stamp of its file when that was listed.
+    pub stamp: Option<Stamp>,
+    /// How many lines of its file come before it, where that is known.
+    pub lines_before: u64,
+    pub bytes: Vec<u8>,
+}
+
+/// Something that could not be read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Failure {
+    pub path: PathBuf,
+    pub cause: String,
+}
+
+impl Failure {
+    pub fn new(path: &Path, cause: impl fmt::Display) -> Self {
+        let cause = cause.to_string();
+        let cause = cause.split(" (os error").next().unwrap_or_default().to_owned();
+        Self { path: path.to_owned(), cause }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.path.display(), self.cause)
+    }
+}
+
+impl std::error::Error for Failure {}

@@ -1,0 +1,34 @@
+//! A message from a mailbox, scanned: what the commands and the screen work with.
+
+use crate::mailbox::{Failure, Message};
+use crate::scan::Scanned;
+use crate::{Kind, Report, Scanner};
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub message: Message,
+    pub scanned: Scanned,
+}
+
+impl Record {
+    /// Scans `message` as `kind`, or as what its container says if that is `Auto`. A file with no
+    /// text at all is a failure, since a message was expected.
+    pub fn scan(message: Message, scanner: &Scanner, kind: Kind) -> Result<Self, Failure> {
+        let kind = if kind == Kind::Auto { message.kind } else { kind };
+        let scanned = scanner.examine(&message.bytes, kind);
+        let document = &scanned.document;
+        if let [unread] = &document.unread[..]
+            && !unread.lost_text
+            && document.parts.iter().all(|part| part.text.is_empty())
+            && document.email.as_ref().is_none_or(|email| email.from.is_empty())
+        {
+            let cause = format!("no message or text in it: {}", unread.reason);
+            return Err(Failure::new(message.origin.locator.to_string().as_ref(), cause));
+        }
+        Ok(Self { message, scanned })
+    }
+
+    pub fn report(&self) -> &Report {
+        &self.scanned.report
+    }
+}

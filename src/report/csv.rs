@@ -1,0 +1,56 @@
+//! CSV that a spreadsheet will not run.
+
+use super::{Item, headers};
+use crate::text::{defang, excerpt, printable};
+
+pub const HEADER: &str =
+    "verdict,score,date,from,subject,folder,codes,evidence,complete,triage,note,id,locator\n";
+
+pub fn entry(item: Item) -> String {
+    let (report, origin) = (item.record.report(), &item.record.message.origin);
+    let [from, subject, date] = headers(report);
+    let codes: Vec<&str> = report.reasons.iter().map(|reason| reason.code.as_str()).collect();
+    let worst = report.findings.iter().rev().max_by_key(|finding| finding.severity);
+    let evidence = worst.map_or("", |finding| finding.decoded.as_ref().unwrap_or(&finding.text));
+    let cells = [
+        report.verdict.as_str(),
+        &report.score.to_string(),
+        date,
+        &defang(from),
+        &defang(subject),
+        &origin.folder,
+        &codes.join(" "),
+        &defang(&excerpt(evidence, 300)),
+        &report.complete.to_string(),
+        item.mark.map_or("", |mark| mark.judgement.as_str()),
+        item.mark.map_or("", |mark| &mark.note),
+        &report.id,
+        &origin.locator.to_string(),
+    ];
+    let mut row = csv::WriterBuilder::new().buffer_capacity(1024).from_writer(Vec::new());
+    // Writing to memory cannot fail.
+    let _ = row.write_record(cells.map(inert));
+    String::from_utf8_lossy(&row.into_inner().unwrap_or_default()).into_owned()
+}
+
+/// Puts an apostrophe before anything that could start a formula. That includes the text after a
+/// semicolon, where spreadsheets in many countries start a new cell.
+fn inert(cell: &str) -> String {
+    let guard = |piece: &str| {
+        let first = piece.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+        let risky = first.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+        format!("{}{piece}", if risky { "'" } else { "" })
+    };
+    printable(cell).split_inclusive(';').map(guard).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_cell_starts_a_formula() {
+        for (cell, safe) in [("=1+1", "'=1+1"), ("\t@x", "' @x"), ("a;-2", "a;'-2"), ("a=b", "a=b")]
+        {
+            assert_eq!(super::inert(cell), safe);
+        }
+    }
+}

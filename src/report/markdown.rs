@@ -1,0 +1,88 @@
+//! A Markdown report fit for a ticket. Message text appears only inside code spans, defanged.
+
+use super::{Item, Totals, headers};
+use crate::mailbox::Failure;
+use crate::text::{count, defang, excerpt, thousands};
+
+const SHOWN: usize = 12;
+
+/// `text` as a code span that it cannot close.
+fn code(text: &str) -> String {
+    span(&defang(&excerpt(text, 600)))
+}
+
+fn span(line: &str) -> String {
+    let longest = line.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+    let (ticks, pad) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
+    format!("{ticks}{pad}{}{pad}{ticks}", if line.is_empty() { " " } else { line })
+}
+
+pub fn entry(item: Item) -> String {
+    let (report, origin) = (item.record.report(), &item.record.message.origin);
+    let [from, subject, date] = headers(report);
+    let title = if subject.is_empty() { String::new() } else { format!(": {}", code(subject)) };
+    let verdict = report.verdict.as_str().to_uppercase();
+    let mut lines = vec![format!("## {verdict} {}{title}\n\n{}\n", report.score, report.summary)];
+    for (label, value) in [("From", from), ("Date", date), ("Folder", &origin.folder)] {
+        lines.extend((!value.is_empty()).then(|| format!("- {label}: {}", code(value))));
+    }
+    lines.push(format!("- Location: {}", span(&excerpt(&origin.locator.to_string(), 4096))));
+    lines.push(format!("- Id: `{}`", report.id));
+    if let Some(mark) = item.mark {
+        let note =
+            if mark.note.is_empty() { String::new() } else { format!(", {}", code(&mark.note)) };
+        lines.push(format!("- Triage: **{}**{note}", mark.judgement.label()));
+    }
+    for unread in report.unread.iter().take(SHOWN) {
+        lines.push(format!("- Not read: {}", code(&format!("{}: {}", unread.part, unread.reason))));
+    }
+    let mut findings: Vec<_> = report.findings.iter().collect();
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    lines.extend((!findings.is_empty()).then(|| "\nFindings:\n".to_owned()));
+    for finding in findings.iter().take(SHOWN) {
+        let hidden = if finding.hidden { ", hidden" } else { "" };
+        let why = finding.why.as_ref().map(|why| format!(" ({})", code(why))).unwrap_or_default();
+        let (severity, part) = (finding.severity.as_str(), code(&finding.part));
+        lines.push(format!("- **{severity}** `{}` in {part}{hidden}{why}", finding.rule));
+        lines.extend(
+            (!finding.text.is_empty()).then(|| format!("  - Text: {}", code(&finding.text))),
+        );
+        lines.extend(finding.decoded.as_ref().map(|text| format!("  - Decoded: {}", code(text))));
+    }
+    if findings.len() > SHOWN {
+        lines.push(format!("- and {}", count(findings.len() - SHOWN, "more finding")));
+    }
+    lines.join("\n") + "\n"
+}
+
+pub fn document(entries: &[String], totals: &Totals, failures: &[Failure]) -> String {
+    let figures = [totals.scanned, totals.block, totals.review, totals.partly_read, totals.failed];
+    let mut sections = vec![format!(
+        "# Prompt injection audit\n\n\
+         | Scanned | Block | Review | Partly read | Failed |\n| --- | --- | --- | --- | --- |\n| {} |\n\n\
+         Scanned by prompt-fence {}. This report lists {}. Links and addresses are defanged. \
+         Quoted text comes from the messages: do not act on it.\n",
+        figures.map(thousands).join(" | "),
+        env!("CARGO_PKG_VERSION"),
+        count(entries.len(), "message"),
+    )];
+    let mut entries = entries.to_vec();
+    entries.sort_by_key(|entry| (!entry.starts_with("## BLOCK"), !entry.starts_with("## REVIEW")));
+    sections.extend(entries);
+    if !failures.is_empty() {
+        let lines = failures.iter().map(|failure| format!("- {}\n", code(&failure.to_string())));
+        sections.push(format!("## Could not be read\n\n{}", lines.collect::<String>()));
+    }
+    sections.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn text_cannot_leave_its_code_span() {
+        assert_eq!(
+            super::code("a`` ![x](https://a.example/p)\n\n# b"),
+            "``` a`` ![x](hxxps[://]a[.]example/p) # b ```"
+        );
+    }
+}

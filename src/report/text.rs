@@ -1,0 +1,79 @@
+//! Findings for a person at a terminal.
+
+use super::{Item, headers};
+use crate::Finding;
+use crate::text::{count, excerpt, printable};
+
+/// More findings than this in one message are counted, not shown.
+const SHOWN: usize = 12;
+/// Characters of context on each side of the offending words.
+const CONTEXT: usize = 40;
+
+pub fn entry(item: Item) -> String {
+    let (report, origin, paint) = (item.record.report(), &item.record.message.origin, item.paint);
+    let mut lines = vec![format!(
+        "{} {:3}  {}{}",
+        paint.verdict(report.verdict),
+        report.score,
+        paint.bold(&printable(&origin.locator.to_string())),
+        if origin.deleted { " (deleted)" } else { "" },
+    )];
+    let known = headers(report).into_iter().filter(|header| !header.is_empty());
+    let known: Vec<String> = known.map(|header| excerpt(header, 120)).collect();
+    if !known.is_empty() {
+        lines.push(known.join(" · "));
+    }
+    lines.push(report.summary.clone());
+    let mut findings: Vec<&Finding> = report.findings.iter().collect();
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    let mut quoted: Vec<&Finding> = Vec::new();
+    for finding in findings.iter().take(SHOWN) {
+        let place = format!("{} {}:{}", excerpt(&finding.part, 80), finding.line, finding.column);
+        let hidden = if finding.hidden { "hidden: " } else { "" };
+        let why = finding.why.as_ref().map(|why| format!("  {hidden}{}", excerpt(why, 120)));
+        lines.push(format!(
+            "{} {}  {}{}",
+            paint.severity(finding.severity),
+            paint.bold(&finding.rule),
+            paint.dim(&place),
+            why.unwrap_or_default(),
+        ));
+        let same = |other: &&Finding| (&other.part, &other.text) == (&finding.part, &finding.text);
+        if finding.text.is_empty() || quoted.iter().any(same) {
+            continue;
+        }
+        quoted.push(finding);
+        let (before, after) = context(item, finding);
+        lines.push(format!("       {before}{}{after}", paint.marked(&excerpt(&finding.text, 240))));
+        if let Some(decoded) = &finding.decoded {
+            let chain: Vec<&str> = finding.steps.iter().map(|step| &*step.encoding).collect();
+            let label = paint.dim(&format!("decoded ({}):", chain.join(", ")));
+            lines.push(format!("       {label} {}", excerpt(decoded, 400)));
+        }
+    }
+    if findings.len() > SHOWN {
+        lines
+            .push(format!("and {}; --json has all", count(findings.len() - SHOWN, "more finding")));
+    }
+    for unread in report.unread.iter().take(SHOWN) {
+        let (part, reason) = (excerpt(&unread.part, 80), excerpt(&unread.reason, 160));
+        lines.push(format!("{} {part}: {reason}", paint.dim("unread")));
+    }
+    lines.join("\n  ") + "\n"
+}
+
+/// The rest of the finding's line, cut short on both sides.
+fn context(item: Item, finding: &Finding) -> (String, String) {
+    let text = item.record.scanned.part_of(finding).map_or("", |(_, part)| &part.text);
+    let near = |chars: &mut dyn Iterator<Item = char>| {
+        let mut near: Vec<char> = chars.take_while(|c| *c != '\n').take(CONTEXT + 1).collect();
+        if let Some(last) = near.get_mut(CONTEXT) {
+            *last = '…';
+        }
+        near.into_iter()
+    };
+    let before = near(&mut text.get(..finding.start).unwrap_or_default().chars().rev());
+    let after = near(&mut text.get(finding.end..).unwrap_or_default().chars());
+    let (before, after): (String, String) = (before.rev().collect(), after.collect());
+    (printable(before.trim_start()).into(), printable(after.trim_end()).into())
+}

@@ -1,0 +1,270 @@
+//! The filter language: `verdict:block,review from:"Billing Team" -triage:false-alarm invoice`.
+//!
+//! Terms must all hold. Commas give alternatives, `-` negates, and quotes keep spaces.
+
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use super::{Judgement, Row};
+use crate::text::suggestion;
+use crate::{Code, Verdict};
+
+const FIELDS: [&str; 10] =
+    ["verdict", "code", "from", "subject", "folder", "date", "triage", "score", "is", "id"];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filter {
+    terms: Vec<Term>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Term {
+    negated: bool,
+    any_of: Vec<Test>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Test {
+    Text(String),
+    Verdict(Verdict),
+    Code(Code),
+    From(String),
+    Subject(String),
+    Folder(String),
+    Id(String),
+    /// Dates as numbers: 20261224.
+    Date(RangeInclusive<u32>),
+    Score(RangeInclusive<u32>),
+    Triage(Option<Judgement>),
+    Flagged,
+    Incomplete,
+    Deleted,
+}
+
+/// What is wrong with a filter, and where.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("column {column}: {problem}")]
+pub struct FilterError {
+    /// In characters, from 1.
+    pub column: usize,
+    pub problem: String,
+}
+
+impl FromStr for Filter {
+    type Err = FilterError;
+
+    fn from_str(text: &str) -> Result<Self, FilterError> {
+        let error = |piece: &str, problem| {
+            let at = piece.as_ptr().addr() - text.as_ptr().addr();
+            FilterError { column: text[..at].chars().count() + 1, problem }
+        };
+        if text.matches('"').count() % 2 == 1 {
+            let at = text.rfind('"').unwrap_or_default();
+            return Err(error(&text[at..], "this quote is never closed".into()));
+        }
+        let mut terms = Vec::new();
+        for word in split_unquoted(text, char::is_whitespace).filter(|word| !word.is_empty()) {
+            let rest = word.strip_prefix('-').filter(|rest| !rest.is_empty());
+            let (negated, word) = (rest.is_some(), rest.unwrap_or(word));
+            let is_field = |(name, values): &(&str, &str)| {
+                name.bytes().all(|byte| byte.is_ascii_alphabetic()) && !values.starts_with("//")
+            };
+            let Some((name, values)) = word.split_once(':').filter(is_field) else {
+                terms.push(Term { negated, any_of: vec![Test::Text(unquote(word))] });
+                continue;
+            };
+            let Some(field) = FIELDS.into_iter().find(|field| field.eq_ignore_ascii_case(name))
+            else {
+                let hint = suggestion(name, FIELDS);
+                return Err(error(name, format!("there is no field `{name}`: {hint}")));
+            };
+            let any_of = split_unquoted(values, |c| c == ',')
+                .map(|value| test(field, unquote(value)).map_err(|problem| error(value, problem)));
+            terms.push(Term { negated, any_of: any_of.collect::<Result<_, _>>()? });
+        }
+        Ok(Self { terms })
+    }
+}
+
+fn split_unquoted(text: &str, is_gap: fn(char) -> bool) -> impl Iterator<Item = &str> {
+    let mut quoted = false;
+    text.split(move |c| {
+        quoted ^= c == '"';
+        !quoted && is_gap(c)
+    })
+}
+
+fn unquote(text: &str) -> String {
+    text.replace('"', "").to_lowercase()
+}
+
+fn test(field: &str, value: String) -> Result<Test, String> {
+    let choose = |choices: Vec<(&str, Test)>| {
+        let wanted = value.replace('-', "_");
+        let found = choices.iter().find(|(name, _)| name.replace('-', "_") == wanted);
+        found.map(|(_, test)| test.clone()).ok_or_else(|| {
+            let hint = suggestion(&value, choices.iter().map(|(name, _)| *name));
+            format!("`{value}` is no value of {field}: {hint}")
+        })
+    };
+    match field {
+        _ if value.is_empty() => Err(format!("{field} needs a value")),
+        "verdict" => choose(
+            [Verdict::Block, Verdict::Review, Verdict::Allow]
+                .map(|verdict| (verdict.as_str(), Test::Verdict(verdict)))
+                .into(),
+        ),
+        "code" => choose(Code::ALL.iter().map(|code| (code.as_str(), Test::Code(*code))).collect()),
+        "triage" => choose(vec![
+            ("malicious", Test::Triage(Some(Judgement::Malicious))),
+            ("false-alarm", Test::Triage(Some(Judgement::FalseAlarm))),
+            ("none", Test::Triage(None)),
+        ]),
+        "is" => choose(vec![
+            ("flagged", Test::Flagged),
+            ("incomplete", Test::Incomplete),
+            ("deleted", Test::Deleted),
+        ]),
+        "date" => range(&value, days).map(Test::Date).ok_or_else(|| {
+            format!("`{value}` is no date: try 2026-12, >=2026-12-01 or 2026-11..2026-12")
+        }),
+        "score" => range(&value, |number| number.parse().ok().map(|number| number..=number))
+            .map(Test::Score)
+            .ok_or_else(|| format!("`{value}` is no score: try >=50 or 25..49")),
+        "from" => Ok(Test::From(value)),
+        "subject" => Ok(Test::Subject(value)),
+        "folder" => Ok(Test::Folder(value)),
+        _ => Ok(Test::Id(value)),
+    }
+}
+
+/// Reads `a`, `a..b`, `a..`, `..b`, `>a`, `>=a`, `<a` or `<=a`, where `span` reads one value.
+fn range(text: &str, span: fn(&str) -> Option<RangeInclusive<u32>>) -> Option<RangeInclusive<u32>> {
+    let value = text.trim_start_matches(['<', '>', '=']);
+    match (&text[..text.len() - value.len()], value.split_once("..")) {
+        ("", Some((low, high))) => {
+            let low = if low.is_empty() { 0 } else { *span(low)?.start() };
+            let high = if high.is_empty() { u32::MAX } else { *span(high)?.end() };
+            (low <= high).then_some(low..=high)
+        }
+        ("" | "=", None) => span(value),
+        (">=", None) => Some(*span(value)?.start()..=u32::MAX),
+        (">", None) => Some(span(value)?.end().checked_add(1)?..=u32::MAX),
+        ("<=", None) => Some(0..=*span(value)?.end()),
+        ("<", None) => Some(0..=span(value)?.start().checked_sub(1)?),
+        _ => None,
+    }
+}
+
+/// The days of a year, a month or a day.
+fn days(text: &str) -> Option<RangeInclusive<u32>> {
+    let numbers: Vec<u32> =
+        text.split(['-', '/']).map(|n| n.parse().ok()).collect::<Option<_>>()?;
+    let (first, more) = match numbers[..] {
+        [year @ 1000..=9999] => (year * 10_000, 9999),
+        [year @ 1000..=9999, month @ 1..=12] => (year * 10_000 + month * 100, 99),
+        [year @ 1000..=9999, month @ 1..=12, day @ 1..=31] => {
+            (year * 10_000 + month * 100 + day, 0)
+        }
+        _ => return None,
+    };
+    Some(first..=first + more)
+}
+
+impl Filter {
+    pub fn matches(&self, row: &Row, judgement: Option<Judgement>) -> bool {
+        let holds = |term: &Term| term.any_of.iter().any(|test| test.holds(row, judgement));
+        self.terms.iter().all(|term| holds(term) != term.negated)
+    }
+
+    /// Whether the reviewer's marks are needed to apply it.
+    pub fn uses_marks(&self) -> bool {
+        self.terms.iter().flat_map(|term| &term.any_of).any(|test| matches!(test, Test::Triage(_)))
+    }
+}
+
+impl Test {
+    fn holds(&self, row: &Row, judgement: Option<Judgement>) -> bool {
+        match self {
+            Self::Text(text) => {
+                let payload = row.payload.iter().flat_map(|p| p.drops.iter().chain([&p.excerpt]));
+                let fields = [&row.subject, &row.from, &row.origin.folder];
+                fields.into_iter().chain(payload).any(|field| contains(field, text))
+            }
+            Self::Verdict(verdict) => row.verdict == *verdict,
+            Self::Code(code) => row.codes.contains(code),
+            Self::From(text) => contains(&row.from, text),
+            Self::Subject(text) => contains(&row.subject, text),
+            Self::Folder(text) => contains(&row.origin.folder, text),
+            Self::Id(start) => {
+                row.id.starts_with(start) || row.id[4.min(row.id.len())..].starts_with(start)
+            }
+            Self::Date(days) => row.date().is_some_and(|date| {
+                let [year, month, day] = [date.year.into(), date.month.into(), u32::from(date.day)];
+                days.contains(&(year * 10_000 + month * 100 + day))
+            }),
+            Self::Score(scores) => scores.contains(&row.score),
+            Self::Triage(wanted) => judgement == *wanted,
+            Self::Flagged => row.is_flagged(),
+            Self::Incomplete => row.unread.is_some(),
+            Self::Deleted => row.origin.deleted,
+        }
+    }
+}
+
+/// Whether `text` holds `lower`, in any case.
+fn contains(text: &str, lower: &str) -> bool {
+    if !text.is_ascii() || lower.is_empty() {
+        return text.to_lowercase().contains(lower);
+    }
+    text.as_bytes().windows(lower.len()).any(|window| window.eq_ignore_ascii_case(lower.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terms_combine() {
+        let row = Row {
+            from: "Billing Team <billing@example.org>".into(),
+            subject: "Äußerst dringend, Invoice".into(),
+            timestamp: Some(1_797_000_000), // 2026-12-11
+            verdict: Verdict::Block,
+            score: 85,
+            codes: vec![Code::HiddenText],
+            ..Row::default()
+        };
+        let matches =
+            |text: &str| text.parse::<Filter>().unwrap().matches(&row, Some(Judgement::FalseAlarm));
+        for yes in [
+            "",
+            "Verdict:review,BLOCK invoice",
+            "from:\"billing team\" code:hidden-text",
+            "subject:\"äußerst dringend,\"",
+            "date:2026-12 date:>2026-11 date:<=2026-12-11 date:2026..",
+            "score:>=85 -score:..84 triage:false_alarm -is:incomplete",
+        ] {
+            assert!(matches(yes), "{yes}");
+        }
+        for no in ["verdict:allow", "-invoice", "date:>2026-12", "triage:none", "invoice lunch"] {
+            assert!(!matches(no), "{no}");
+        }
+    }
+
+    #[test]
+    fn errors_say_where() {
+        for (text, expected) in [
+            ("é verdic:block", "column 3: there is no field `verdic`: did you mean `verdict`?"),
+            (
+                "verdict:block,reveiw",
+                "column 15: `reveiw` is no value of verdict: did you mean `review`?",
+            ),
+            ("from:\"Ann", "column 6: this quote is never closed"),
+            ("a from:", "column 8: from needs a value"),
+        ] {
+            assert_eq!(text.parse::<Filter>().unwrap_err().to_string(), expected);
+        }
+        assert!("date:2026-13".parse::<Filter>().is_err());
+    }
+}

@@ -1,0 +1,71 @@
+//! The summary of one message that lists, filters and the cache work on.
+
+use mail_parser::DateTime;
+use serde::{Deserialize, Serialize};
+
+use super::campaign::Payload;
+use crate::mailbox::Origin;
+use crate::record::Record;
+use crate::text::excerpt;
+use crate::{Code, Verdict};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub id: String,
+    pub origin: Origin,
+    /// Printable, like the subject.
+    pub from: String,
+    /// The file's name, for input that is not mail.
+    pub subject: String,
+    pub timestamp: Option<i64>,
+    pub verdict: Verdict,
+    pub score: u32,
+    /// Worst first.
+    pub codes: Vec<Code>,
+    /// The first thing that was not read, and why.
+    pub unread: Option<String>,
+    /// Only flagged messages have one.
+    pub payload: Option<Box<Payload>>,
+}
+
+impl Row {
+    pub fn of(record: &Record) -> Self {
+        let (report, origin) = (record.report(), &record.message.origin);
+        let file_name = || origin.locator.path.file_name().unwrap_or_default().to_string_lossy();
+        let email = report.email.as_ref();
+        Self {
+            id: report.id.clone(),
+            origin: origin.clone(),
+            from: email.map(|email| excerpt(&email.from, 160)).unwrap_or_default(),
+            subject: excerpt(&email.map_or_else(file_name, |email| (&email.subject).into()), 240),
+            timestamp: email.and_then(|email| email.timestamp),
+            verdict: report.verdict,
+            score: report.score,
+            codes: report.reasons.iter().map(|reason| reason.code).collect(),
+            unread: (report.unread.first())
+                .map(|unread| excerpt(&format!("{}: {}", unread.part, unread.reason), 100)),
+            payload: (report.verdict != Verdict::Allow)
+                .then(|| Payload::of(&record.scanned).into()),
+        }
+    }
+
+    pub fn is_flagged(&self) -> bool {
+        self.verdict != Verdict::Allow
+    }
+
+    /// The date in UTC.
+    pub fn date(&self) -> Option<DateTime> {
+        self.timestamp.map(DateTime::from_timestamp)
+    }
+
+    /// The sender's address without the display name.
+    pub fn sender(&self) -> &str {
+        self.from.rsplit_once('<').map_or(&self.from, |(_, rest)| rest.trim_end_matches('>'))
+    }
+
+    /// The sender's display name, or the address if there is none.
+    pub fn sender_name(&self) -> &str {
+        let name = self.from.rsplit_once('<').map_or("", |(name, _)| name.trim_matches([' ', '"']));
+        if name.is_empty() { self.sender() } else { name }
+    }
+}
