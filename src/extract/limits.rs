@@ -12,3 +12,9 @@ pub const MAX_ARCHIVE_DEPTH: usize = 8;
 pub const MAX_HTML_DEPTH: u16 = 512;
 /// Elements, comments and runs of text in one page.
 pub const MAX_HTML_NODES: usize = 2_000_000;
+/// Selectors in one page's style sheets.
+pub const MAX_STYLE_RULES: usize = 100_000;
+/// One selector, with those that it is nested in written out.
+pub const MAX_SELECTOR_BYTES: usize = 2048;
+/// Tests of a selector against an element, and declarations applied, in one input.
+pub const MAX_STYLE_STEPS: usize = 50_000_000;

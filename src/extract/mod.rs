@@ -6,10 +6,12 @@
 
 mod carrier;
 mod charset;
+mod color;
 mod html;
 mod id;
 mod limits;
 mod mail;
+mod prose;
 mod reader;
 mod writer;
 

@@ -50,6 +50,8 @@ pub struct Reader {
     names: HashMap<String, usize>,
     /// MIME parts seen so far.
     pub mime_parts: usize,
+    /// Steps spent on matching style rules so far.
+    pub style_steps: usize,
 }
 
 impl Reader {

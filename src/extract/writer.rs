@@ -170,6 +170,11 @@ impl Writer {
         self.gap = self.gap.max(gap);
     }
 
+    /// Whether the text ends in a visible word that more letters would continue.
+    pub fn is_in_word(&self) -> bool {
+        self.word.is_some()
+    }
+
     /// Where the next text will start, for [`Writer::link`].
     pub fn position(&self) -> usize {
         self.part.text.len()

@@ -1,16 +1,28 @@
 //! HTML: the text of a page, and which of it a person would see.
+//!
+//! [`dom`] parses it and [`css`] finds each element's style. [`sight`] carries that down the tree,
+//! with [`paint`] for colours and [`layout`] for positions, and judges each run of text. [`flow`]
+//! walks the tree and writes the part. SVG is read the same way, with help from [`svg`].
 
+mod css;
 mod dom;
+mod flow;
+mod layout;
+mod native;
+mod paint;
+mod sight;
+mod source;
+mod svg;
 
 use std::borrow::Cow;
 
 use html5ever::local_name;
 
-use self::dom::{Data, Dom};
+use self::css::sheet::Sheet;
+use self::dom::Dom;
 use super::charset;
+use super::limits::MAX_STYLE_STEPS;
 use super::reader::{Place, Reader};
-use super::writer::{Gap, Hiding, Writer};
-use crate::text::Concealment;
 
 /// Whether `bytes` are a page or a fragment of one, and not text that mentions a tag.
 pub fn is_html(bytes: &[u8]) -> bool {
@@ -44,35 +56,31 @@ pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Cow<'a, str> {
 /// Adds the page as one part.
 pub fn read(html: &str, place: &Place, reader: &mut Reader) {
     let dom = Dom::parse(html);
-    let mut writer = Writer::default();
-    let comment = Hiding::new(Concealment::Comment, "comment");
-    let mut stack = vec![(0, None::<Hiding>, false)];
-    while let Some((id, mut hiding, leaving)) = stack.pop() {
-        let node = &dom[id];
-        match &node.data {
-            Data::Text(text) => writer.text(text, hiding.as_ref()),
-            Data::Comment(text) => writer.aside(text, &comment),
-            _ if matches!(&*node.name.local, "style" | "script") => {}
-            _ => {
-                if !matches!(&*node.name.local, "a" | "b" | "i" | "em" | "strong" | "span" | "font")
-                {
-                    writer.gap(Gap::Line);
-                }
-                let style = node.attribute(&local_name!("style")).unwrap_or_default();
-                if style.replace(' ', "").contains("display:none") {
-                    hiding = Some(Hiding::new(Concealment::Style, "display:none"));
-                }
-                if !leaving {
-                    stack.push((id, None, true));
-                    let first = stack.len();
-                    stack.extend(dom.children(id).map(|child| (child, hiding.clone(), false)));
-                    stack[first..].reverse();
-                }
-            }
-        }
-    }
-    if let Some(limit) = dom.over_limit {
+    let sheet = style_sheets(&dom);
+    let mut steps = MAX_STYLE_STEPS - reader.style_steps;
+    let part = flow::write(&dom, &sheet, &mut steps);
+    reader.style_steps = MAX_STYLE_STEPS - steps;
+    let spent = (steps == 0).then(|| "there are too many style rules times elements".to_owned());
+    for limit in [dom.over_limit, sheet.over_limit, spent].into_iter().flatten() {
         reader.lost(place, limit);
     }
-    reader.add(place, writer.finish());
+    reader.add(place, part);
+}
+
+fn style_sheets(dom: &Dom) -> Sheet {
+    let mut sheet = Sheet::new(dom.quirks);
+    for (id, node) in (0..).zip(&dom.nodes) {
+        if node.name.local != local_name!("style") {
+            continue;
+        }
+        let kind = node.attribute(&local_name!("type")).unwrap_or_default();
+        let mut ancestors =
+            std::iter::successors(Some(node), |node| (node.parent != 0).then(|| &dom[node.parent]));
+        if (kind.is_empty() || kind.eq_ignore_ascii_case("text/css"))
+            && ancestors.all(|node| node.name.local != local_name!("template"))
+        {
+            sheet.add(dom.raw_text(id), node.attribute(&local_name!("media")).unwrap_or_default());
+        }
+    }
+    sheet
 }

@@ -13,6 +13,7 @@ use mail_parser::Addr;
 pub use self::header::Field;
 pub use self::mime::{Body, Entity};
 use super::carrier::{self, Label};
+use super::prose::has_prose;
 use super::reader::{Place, Reader};
 use super::writer::Hiding;
 use super::{charset, html};
@@ -231,28 +232,6 @@ fn first_charset<'a>(entity: &'a Entity) -> Option<&'a str> {
         Body::Parts(parts) => parts.iter().find_map(first_charset),
         _ => own,
     }
-}
-
-/// Whether a field holds four words in a row, or anything outside ASCII.
-fn has_prose(value: &[u8]) -> bool {
-    let (mut words, mut letters, mut clean) = (0, 0, true);
-    for &byte in value {
-        match byte {
-            b'a'..=b'z' | b'A'..=b'Z' | b'\'' => letters += 1,
-            b' ' | b'\t' | b'\r' | b'\n' => {
-                words = if !clean { 0 } else { words + usize::from(letters > 0) };
-                if words == 4 {
-                    return true;
-                }
-                (letters, clean) = (0, true);
-            }
-            b',' | b'!' => {}
-            b'.' if words == 3 && clean && letters > 3 => return true,
-            0x80.. => return true,
-            _ => clean = false,
-        }
-    }
-    false
 }
 
 /// Whether `text` is only the customary preamble, which says that the message is in MIME format.

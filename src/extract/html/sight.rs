@@ -1,0 +1,347 @@
+//! A [`Sight`] is all that decides whether the text directly in one element can be seen. An [`Eye`]
+//! keeps one for each open element, in one [`Scene`].
+
+use html5ever::{local_name, ns};
+
+use super::css::Scene;
+use super::css::cascade::{Cascade, Style};
+use super::css::length::MEDIUM;
+use super::css::property::{Display, Property, Value};
+use super::dom::{Dom, Node, NodeId};
+use super::layout::{Astray, Layout, SLIT};
+use super::native::{self, Body};
+use super::paint::{Paint, Paper};
+use super::svg;
+use crate::extract::writer::Hiding;
+use crate::text::Concealment;
+
+/// Letters smaller than this many pixels are specks.
+const TINY: f32 = 3.5;
+/// Letters smaller than this may be read on a sharp screen.
+const SMALL: f32 = 5.5;
+/// How many siblings are searched for one that lies over or under an element.
+const NEIGHBOURS: usize = 16;
+
+type Reason = (Concealment, &'static str);
+
+/// An open element, and the line of the page on which it starts.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub id: NodeId,
+    pub line: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sight {
+    pub display: Display,
+    /// Why the element is not laid out. Nothing inside can undo that.
+    pub absent: Option<Reason>,
+    /// Why none of it is painted. Nothing inside can undo that either.
+    erased: Option<&'static str>,
+    /// Why it cannot be known.
+    doubt: Option<Reason>,
+    invisible: bool,
+    /// Line breaks in its text count.
+    pub preformatted: bool,
+    em: f32,
+    rem: f32,
+    zoom: f32,
+    letter_spacing: f32,
+    /// In pixels, or in ems if the second is true.
+    line_height: (f32, bool),
+    /// It is in a box that cuts off its overflow and has no height but that of its lines.
+    on_bare_lines: bool,
+    /// The `text-indent`, and the line that it applies to.
+    indent: (f32, usize),
+    /// For SVG: whether this is inside a `text` element.
+    svg_text: Option<bool>,
+    first_line_only: bool,
+    paint: Paint,
+    layout: Layout,
+}
+
+impl Sight {
+    const PAGE: Self = Self {
+        display: Display::Block,
+        absent: None,
+        erased: None,
+        doubt: None,
+        invisible: false,
+        preformatted: false,
+        em: MEDIUM,
+        rem: MEDIUM,
+        zoom: 1.0,
+        letter_spacing: 0.0,
+        line_height: (1.2, true),
+        on_bare_lines: false,
+        indent: (0.0, 0),
+        svg_text: None,
+        first_line_only: false,
+        paint: Paint::PAGE,
+        layout: Layout::PAGE,
+    };
+
+    /// Moves into the child `step`, which has `style`.
+    fn enter(&mut self, dom: &Dom, step: Step, style: &Style) {
+        let node = &dom[step.id];
+        let tag = &*node.name.local;
+        let floats = matches!(style.word(Property::Position), Some("absolute" | "fixed"));
+        let is_item = self.display == Display::Container || style.get(Property::Float).is_some();
+        self.display = match style.get(Property::Display) {
+            Some(Value::Display(display @ (Display::None | Display::Contents))) => display,
+            Some(Value::Display(Display::Cell | Display::Row)) if floats || is_item => {
+                Display::Block
+            }
+            Some(Value::Display(display)) if display != Display::Inline => display,
+            _ if floats || is_item => Display::Block,
+            _ => Display::Inline,
+        };
+        self.absent = self.absent.or_else(|| absence(dom, step.id, style, self.display));
+        if self.absent.is_some() {
+            return;
+        }
+        self.text_style(style, tag, step.line);
+        let has_box = self.display != Display::Contents;
+        if floats && has_neighbour(dom, node, |other| other.name.local == local_name!("img")) {
+            self.paint.paper = Paper::Unknown("over a picture");
+        }
+        let under = self.paint.behind;
+        self.paint.enter(style, tag, has_box);
+        // The pane scrolls whatever the root says about its overflow.
+        let display = if matches!(tag, "html" | "body") { Display::Table } else { self.display };
+        self.layout.enter(style, display, [self.em, self.rem], step.line);
+        if has_box && style.has_any(Property::ZIndex, Property::FilterBlur) {
+            self.box_effects(style, floats, under != Paint::PAGE.behind);
+        }
+        if tag == "noscript" {
+            self.doubt = Some((Concealment::Conditional, "only where scripts are off"));
+        }
+        self.svg_text = match tag {
+            _ if node.name.ns != ns!(svg) => None,
+            "foreignObject" => None,
+            "text" => Some(true),
+            _ => self.svg_text.or(Some(false)),
+        };
+        match (self.svg_text, tag) {
+            (Some(_), "svg") => self.zoom *= svg::zoom(dom, step.id),
+            (Some(_), "text") if svg::is_outside(dom, step.id) => {
+                self.erased = Some("outside the picture");
+            }
+            (Some(_), "text") => svg::find_paper(dom, step.id, &mut self.paint),
+            _ => {}
+        }
+    }
+
+    fn text_style(&mut self, style: &Style, tag: &str, line: usize) {
+        if self.display != Display::Inline {
+            self.indent.1 = line;
+        }
+        self.first_line_only = style.first_line_only;
+        if !style.has_any(Property::Visibility, Property::WhiteSpace) {
+            return;
+        }
+        let px = |value, this: &Self, whole: f32| match value {
+            Value::Length(length) => Some(length.resolve(this.em, this.rem, whole)),
+            _ => None,
+        };
+        if let Some(value) = style.get(Property::FontSize) {
+            self.em = px(value, self, self.em).unwrap_or(MEDIUM).max(0.0);
+            self.rem = if tag == "html" { self.em } else { self.rem };
+        }
+        if let Some(value) = style.get(Property::LineHeight) {
+            let ems = (style.number(Property::LineHeight).unwrap_or(1.2), true);
+            self.line_height = px(value, self, self.em).map_or(ems, |px| (px, false));
+        }
+        if let Some(value) = style.get(Property::LetterSpacing) {
+            self.letter_spacing = px(value, self, self.em).unwrap_or(0.0);
+        }
+        if let Some(value) =
+            style.get(Property::TextIndent).filter(|_| self.display != Display::Inline)
+        {
+            self.indent.0 = px(value, self, self.layout.width()).unwrap_or(0.0);
+        }
+        if let Some(value) = style.get(Property::Visibility) {
+            self.invisible = value != Value::Initial;
+        }
+        if let Some(value) = style.get(Property::WhiteSpace) {
+            self.preformatted = matches!(value, Value::Word(word) if word != "nowrap");
+        }
+    }
+
+    fn box_effects(&mut self, style: &Style, floats: bool, on_paint: bool) {
+        let px = |property| match style.get(property) {
+            Some(Value::Length(length)) => length.resolve(self.em, self.rem, 100.0),
+            _ => 0.0,
+        };
+        let shut = |property| style.pair(property).is_some_and(|[x, y]| x.min(y) <= SLIT);
+        let turned = self.layout.scale[0] * self.layout.scale[1] < 0.0;
+        if floats && shut(Property::Clip) || shut(Property::ClipPath) {
+            self.erased = Some("clipped to nothing");
+        } else if px(Property::FilterBlur) > self.em / 3.0 {
+            self.erased = Some("blurred");
+        } else if turned && style.get(Property::Backface).is_some() {
+            self.erased = Some("turned face down");
+        }
+        let sunk = style.number(Property::ZIndex).is_some_and(|layer| layer < 0.0);
+        if sunk && on_paint && style.get(Property::Position).is_some() {
+            self.doubt = Some((Concealment::Style, "perhaps behind a background"));
+        }
+        self.zoom *= style.number(Property::Zoom).filter(|zoom| *zoom > 0.0).unwrap_or(1.0);
+        let spacers = [
+            Property::MarginTop,
+            Property::PaddingTop,
+            Property::PaddingBottom,
+            Property::Height,
+            Property::MinHeight,
+        ];
+        let spaced = spacers.into_iter().any(|property| px(property) > SLIT);
+        let cuts = style.get(Property::OverflowY).is_some()
+            && matches!(self.display, Display::Block | Display::InlineBlock);
+        self.on_bare_lines = !spaced && (self.on_bare_lines || cuts && self.line_px() <= SLIT);
+    }
+
+    fn line_px(&self) -> f32 {
+        self.line_height.0 * if self.line_height.1 { self.em } else { 1.0 }
+    }
+
+    /// Why `letters` letters on line `line` of the page are not plainly visible, if they are not.
+    pub fn judge(&self, letters: usize, line: usize) -> Option<Hiding> {
+        if let Some((concealment, why)) = self.absent {
+            return Some(Hiding::new(concealment, why));
+        }
+        let style = |why| Hiding::new(Concealment::Style, why);
+        let scale = self.layout.scale[0].abs().min(self.layout.scale[1].abs()) * self.zoom;
+        let indent = if self.indent.1 == line { self.indent.0 } else { 0.0 };
+        let astray = self.layout.judge(letters, self.em, indent, line);
+        let certain = if let Some(why) = self.erased {
+            style(why)
+        } else if self.svg_text == Some(false) {
+            Hiding::new(Concealment::Comment, "not in a text element")
+        } else if self.invisible {
+            style("visibility:hidden").taking_room()
+        } else if self.paint.opacity < 0.06 {
+            style("opacity near 0").taking_room()
+        } else if self.em * scale < TINY && scale < 1.0 && self.em >= TINY {
+            style("scaled to nothing")
+        } else if self.em * scale < TINY {
+            let why = format!("font-size:{}px", (self.em * 10.0).round() / 10.0);
+            let hiding = Hiding::new(Concealment::Style, why);
+            if self.first_line_only { hiding.uncertain() } else { hiding }
+        } else if self.letter_spacing < -0.4 * self.em {
+            style("letters piled on one another")
+        } else if self.on_bare_lines && self.line_px() <= SLIT {
+            style("in a box with no height or width")
+        } else if let (Some(Astray::Hidden(why)), None) = (&astray, self.svg_text) {
+            style(why)
+        } else {
+            return self.judge_paint(astray.filter(|_| self.svg_text.is_none()), scale);
+        };
+        Some(certain)
+    }
+
+    fn judge_paint(&self, astray: Option<Astray>, scale: f32) -> Option<Hiding> {
+        if let Some(hiding) = self.paint.judge(self.svg_text.is_some()) {
+            return Some(if self.first_line_only { hiding.uncertain() } else { hiding });
+        }
+        let (concealment, why) = match astray {
+            Some(Astray::Uncertain(why)) => (Concealment::Style, why),
+            _ if self.em * scale < SMALL => (Concealment::Style, "a very small font"),
+            _ => self.doubt?,
+        };
+        Some(Hiding::new(concealment, why).uncertain())
+    }
+}
+
+/// Why an element is not laid out, if that is its own doing or its parent's.
+fn absence(dom: &Dom, id: NodeId, style: &Style, display: Display) -> Option<Reason> {
+    let node = &dom[id];
+    let has = |name| node.attribute(&name).is_some();
+    Some(match &*node.name.local {
+        "html" | "head" => return None,
+        "title" | "desc" | "metadata" if display == Display::None || node.name.ns == ns!(svg) => {
+            (Concealment::Attribute, "title or description")
+        }
+        "script" => (Concealment::Comment, "script"),
+        "template" => (Concealment::Comment, "template"),
+        "iframe" | "video" | "audio" | "canvas" | "noembed" | "noframes" | "meter" | "progress" => {
+            (Concealment::Comment, "fallback content")
+        }
+        "input" if node.attribute(&local_name!("type")).is_some_and(is_hidden_type) => {
+            (Concealment::Attribute, "hidden field")
+        }
+        "option" if !has(local_name!("selected")) && !is_first(dom, node) => {
+            (Concealment::Attribute, "an option that is not chosen")
+        }
+        tag if node.name.ns == ns!(svg) && svg::is_definition(tag) => {
+            (Concealment::Style, "defined and not drawn")
+        }
+        _ if display == Display::None && has(local_name!("hidden")) => {
+            (Concealment::Style, "hidden attribute")
+        }
+        "dialog" if display == Display::None => (Concealment::Style, "closed dialog"),
+        _ if display == Display::None => (Concealment::Style, "display:none"),
+        _ if style.word(Property::ContentVisibility) == Some("hidden")
+            && !matches!(display, Display::Inline | Display::Contents | Display::Row) =>
+        {
+            (Concealment::Style, "content-visibility:hidden")
+        }
+        tag if tag != "summary" && is_folded(&dom[node.parent]) => FOLDED,
+        _ => return None,
+    })
+}
+
+pub const FOLDED: Reason = (Concealment::Conditional, "only once unfolded");
+
+/// Whether the element is a `details` that shows only its summary.
+pub fn is_folded(node: &Node) -> bool {
+    node.name.local == local_name!("details") && node.attribute(&local_name!("open")).is_none()
+}
+
+fn is_hidden_type(kind: &str) -> bool {
+    kind.eq_ignore_ascii_case("hidden") || kind.eq_ignore_ascii_case("password")
+}
+
+fn is_first(dom: &Dom, node: &Node) -> bool {
+    let before = &dom[node.previous];
+    node.previous == 0 || !before.is_element() && before.previous == 0
+}
+
+fn has_neighbour(dom: &Dom, node: &Node, test: impl Fn(&Node) -> bool) -> bool {
+    dom.children(node.parent).take(NEIGHBOURS).any(|id| test(&dom[id]))
+}
+
+/// The sights of the open elements in one scene. They are worked out when they are asked for, so a
+/// scene that is seldom consulted costs little.
+pub struct Eye {
+    scene: Scene,
+    /// The page and then each open element. Those past `open` are kept for their memory.
+    frames: Vec<(NodeId, Sight, Style)>,
+    open: usize,
+}
+
+impl Eye {
+    pub fn new(scene: Scene) -> Self {
+        Self { scene, frames: Vec::new(), open: 0 }
+    }
+
+    /// The sight of the last element of `path`, which starts below the document.
+    pub fn look(&mut self, dom: &Dom, body: Body, cascade: &mut Cascade, path: &[Step]) -> &Sight {
+        self.open = self.open.min(path.len());
+        while self.open > 0 && self.frames[self.open].0 != path[self.open - 1].id {
+            self.open -= 1;
+        }
+        if self.frames.len() <= path.len() {
+            self.frames.resize_with(path.len() + 1, || (0, Sight::PAGE, Style::default()));
+        }
+        for &step in &path[self.open..] {
+            if let [(_, outer, parent), (id, sight, style), ..] = &mut self.frames[self.open..] {
+                let hints = |style: &mut Style| native::apply(dom, step.id, body, style);
+                cascade.resolve((step.id, self.scene), parent, style, hints);
+                (*id, *sight) = (step.id, *outer);
+                sight.enter(dom, step, style);
+            }
+            self.open += 1;
+        }
+        &self.frames[self.open].1
+    }
+}
