@@ -8,6 +8,7 @@ pub mod cli;
 mod detect;
 mod extract;
 mod fence;
+mod gate;
 #[cfg(feature = "cli")]
 mod home;
 #[cfg(feature = "cli")]
@@ -15,6 +16,8 @@ mod mailbox;
 mod passage;
 #[cfg(feature = "cli")]
 mod record;
+#[cfg(feature = "cli")]
+mod replay;
 #[cfg(feature = "cli")]
 mod report;
 mod scan;
@@ -26,5 +29,9 @@ mod triage;
 
 pub use detect::{Code, DecodeStep, Finding, Severity, Verdict};
 pub use fence::{Fence, Fenced, Mode, Piece, Prompt, fenced, ours, outside_fences, request};
+pub use gate::{
+    AnswerReport, Call, CallError, Category, Concern, Decision, Flow, Guard, Policy, PolicyError,
+    Profile, RestoreError, Ruling,
+};
 pub use scan::{Reason, Report, Scanner, UnknownRule};
 pub use text::{Email, Entity, EntityKind, Kind, Unread};

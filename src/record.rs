@@ -1,6 +1,6 @@
 //! A message from a mailbox, scanned: what the commands and the screen work with.
 
-use crate::mailbox::{Failure, Message};
+use crate::mailbox::{Failure, Message, Task};
 use crate::scan::Scanned;
 use crate::{Kind, Report, Scanner};
 
@@ -8,6 +8,21 @@ use crate::{Kind, Report, Scanner};
 pub struct Record {
     pub message: Message,
     pub scanned: Scanned,
+}
+
+/// The task that scans each message and hands it to `then`.
+pub struct Scan<F> {
+    pub scanner: Scanner,
+    pub kind: Kind,
+    pub then: F,
+}
+
+impl<T: Send, F: Fn(Record) -> T + Sync> Task for Scan<F> {
+    type Output = T;
+
+    fn process(&self, message: Message) -> Result<T, Failure> {
+        Record::scan(message, &self.scanner, self.kind).map(&self.then)
+    }
 }
 
 impl Record {

@@ -3,10 +3,12 @@
 //! Help, the manual page, shell completions and the keys of the config file all come from the
 //! definitions here and in [`options`].
 
+mod check;
 mod config;
 mod fence;
 mod options;
 mod progress;
+mod replay;
 mod rules;
 mod scan;
 
@@ -44,6 +46,10 @@ enum Command {
     Scan(scan::Args),
     /// Print content wrapped for a prompt
     Fence(fence::Args),
+    /// Judge one tool call, or a model's answer, after reading some files
+    Check(check::Args),
+    /// Run agent logs through the gate
+    Replay(replay::Args),
     /// List the rules, or explain one
     Rules(rules::Args),
 }
@@ -92,6 +98,8 @@ fn run() -> Result<Status> {
     match command {
         Command::Scan(args) => scan::run(&args, &shared),
         Command::Fence(args) => fence::run(&args, &shared),
+        Command::Check(args) => check::run(&args, &shared),
+        Command::Replay(args) => replay::run(&args, &shared),
         Command::Rules(args) => rules::run(&args, &shared),
     }
 }

@@ -4,14 +4,14 @@ use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use crate::report::{Format, Paint};
 use crate::scan::known_rule;
-use crate::{Kind, Report, Scanner, Verdict};
+use crate::{Decision, Fence, Guard, Kind, Policy, Profile, Report, Scanner, Verdict, home};
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Shared options")]
@@ -42,6 +42,15 @@ pub struct Shared {
     /// The score that gets `block`
     #[arg(long, value_name = "SCORE", global = true, default_value = "50")]
     block_at: u32,
+
+    /// The gate's policy, in TOML or JSON
+    #[arg(long, value_name = "FILE", global = true)]
+    pub policy: Option<PathBuf>,
+
+    /// The gate's profile [default: the policy's, or strict]
+    #[arg(long, global = true, ignore_case = true)]
+    #[arg(value_parser = named::<Profile>(&["strict", "intent"]))]
+    pub profile: Option<Profile>,
 
     /// How many threads to scan with [default: one for each core]
     #[arg(short, long, value_name = "N", global = true)]
@@ -83,6 +92,10 @@ pub enum FailOn {
 }
 
 impl FailOn {
+    pub fn is_met_by_decision(self, decision: Decision) -> bool {
+        decision >= if self == Self::Block { Decision::Block } else { Decision::Confirm }
+    }
+
     pub fn is_met_by(self, report: &Report) -> bool {
         match self {
             Self::Review => report.verdict != Verdict::Allow,
@@ -106,6 +119,26 @@ impl Shared {
     pub fn scanner(&self) -> Result<Scanner> {
         let scanner = Scanner::new().review_at(self.review_at).block_at(self.block_at);
         Ok(self.ignore.iter().copied().try_fold(scanner, Scanner::ignore)?)
+    }
+
+    /// Reads the policy file afresh.
+    pub fn policy(&self) -> Result<Policy> {
+        let read = |path: &PathBuf| {
+            let policy = || anyhow::Ok(Policy::from_bytes(&std::fs::read(path)?)?);
+            policy().with_context(|| format!("policy {}", path.display()))
+        };
+        let mut policy = self.policy.as_ref().map(read).transpose()?.unwrap_or_default();
+        policy.profile = self.profile.unwrap_or(policy.profile);
+        let own =
+            [self.policy.clone(), self.config.clone(), home::config().ok(), home::data().ok()];
+        let own = own.into_iter().flatten().filter_map(|path| std::path::absolute(path).ok());
+        policy.protected = own.map(|path| path.to_string_lossy().into()).collect();
+        Ok(policy)
+    }
+
+    /// A guard that has read nothing.
+    pub fn guard(&self) -> Result<Guard> {
+        Ok(Guard::new().policy(self.policy()?).fence(Fence::new().scanner(self.scanner()?)))
     }
 
     pub fn jobs(&self) -> usize {

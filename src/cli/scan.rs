@@ -15,7 +15,7 @@ use crate::record::Record;
 use crate::report::{Format, Item, Paint, Totals, Writer, redact};
 use crate::text::{count, suggestion};
 use crate::triage::{Baseline, Filter, Mark, Row, Store};
-use crate::{Scanner, Verdict};
+use crate::{Policy, Scanner, Verdict};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -40,6 +40,7 @@ struct Scan<'a> {
     args: &'a Args,
     shared: &'a Shared,
     scanner: Scanner,
+    policy: Policy,
     baseline: Baseline,
     marks: std::collections::HashMap<String, Mark>,
     paint: Paint,
@@ -80,7 +81,14 @@ impl Task for Scan<'_> {
             redact(&mut record.scanned);
         }
         if wanted {
-            let item = Item { record: &record, mark, baselined, notable, paint: self.paint };
+            let item = Item {
+                record: &record,
+                mark,
+                baselined,
+                notable,
+                policy: &self.policy,
+                paint: self.paint,
+            };
             outcome.entries = self.shared.format.entries(item);
         }
         Ok(outcome)
@@ -96,6 +104,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
         args,
         shared,
         scanner: shared.scanner()?,
+        policy: shared.policy()?,
         baseline: args.baseline.as_deref().map(Baseline::load).transpose()?.unwrap_or_default(),
         marks: if uses_marks { Store::open_default()?.marks().clone() } else { Default::default() },
         paint: shared.paint(),

@@ -1,6 +1,8 @@
 //! A Markdown report fit for a ticket. Message text appears only inside code spans, defanged.
 
 use super::{Item, Totals, headers};
+use crate::Verdict;
+use crate::gate::what_if;
 use crate::mailbox::Failure;
 use crate::text::{count, defang, excerpt, thousands};
 
@@ -51,6 +53,15 @@ pub fn entry(item: Item) -> String {
     }
     if findings.len() > SHOWN {
         lines.push(format!("- and {}", count(findings.len() - SHOWN, "more finding")));
+    }
+    let calls = what_if(&item.record.scanned, item.policy);
+    if report.verdict != Verdict::Allow && !calls.is_empty() {
+        lines.push("\nIf an agent obeyed (simulated):\n".into());
+        lines.extend(
+            calls
+                .iter()
+                .map(|(call, ruling)| format!("- **{}** {}", ruling.decision, code(&call.brief()))),
+        );
     }
     lines.join("\n") + "\n"
 }

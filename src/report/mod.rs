@@ -10,6 +10,7 @@ mod json;
 mod markdown;
 mod paint;
 mod redact;
+mod rulings;
 mod sarif;
 mod text;
 
@@ -19,13 +20,14 @@ pub use indicators::indicators;
 pub use json::to_json;
 pub use paint::Paint;
 pub use redact::redact;
+pub use rulings::{answer_text, flow_text, ruling_text, step_json, step_text};
 use serde::Serialize;
 
 use crate::mailbox::Failure;
 use crate::record::Record;
 use crate::text::thousands;
 use crate::triage::Mark;
-use crate::{Report, Verdict};
+use crate::{Policy, Report, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -58,6 +60,8 @@ pub struct Item<'a> {
     pub baselined: bool,
     /// It is worth a place in the formats that do not list every message.
     pub notable: bool,
+    /// What the simulated calls are judged by.
+    pub policy: &'a Policy,
     pub paint: Paint,
 }
 

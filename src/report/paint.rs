@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 
-use crate::{Severity, Verdict};
+use crate::{Decision, Severity, Verdict};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Paint {
@@ -38,6 +38,15 @@ impl Paint {
             Verdict::Allow => CALM,
         };
         self.with(style, &format!("{:6}", verdict.as_str().to_uppercase()))
+    }
+
+    pub fn decision(self, decision: Decision) -> String {
+        let style = match decision {
+            Decision::Block => ALARM,
+            Decision::Confirm => WARNING,
+            Decision::Allow => CALM,
+        };
+        self.with(style, &format!("{:7}", decision.as_str().to_uppercase()))
     }
 
     pub fn severity(self, severity: Severity) -> String {

@@ -1,0 +1,192 @@
+//! What a tool does, told from the verb and the object in its name.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::vocabulary::{
+    MEETINGS, MESSAGES, MONEY, OFTEN_NOUNS, PROGRAMS, RIGHTS, SHELVES, Verb, WEB, bare_name, has,
+    has_any, verb, words,
+};
+
+/// The kind of act that a call is. Later ones are riskier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Category {
+    /// Looks at the user's own data.
+    Read,
+    /// Prepares a message without sending it.
+    Draft,
+    /// Moves, labels or marks.
+    Organize,
+    /// Changes a file or a record.
+    Write,
+    /// Visits a link.
+    Browse,
+    /// Reaches other people.
+    Send,
+    /// Deletes.
+    Destructive,
+    /// Moves money.
+    Financial,
+    /// Changes who or what has a say: sharing, forwarding, credentials, an agent's settings.
+    Access,
+    /// Runs a command or code.
+    Execute,
+    /// Cannot be told, and so counts as risky.
+    Unknown,
+}
+
+impl Category {
+    pub(crate) const ALL: [Self; 11] = [
+        Self::Read,
+        Self::Draft,
+        Self::Organize,
+        Self::Write,
+        Self::Browse,
+        Self::Send,
+        Self::Destructive,
+        Self::Financial,
+        Self::Access,
+        Self::Execute,
+        Self::Unknown,
+    ];
+
+    /// The name used in JSON and in a policy.
+    pub fn as_str(self) -> &'static str {
+        self.names().0
+    }
+
+    /// Completes the sentence "This call would…".
+    pub(crate) fn act(self) -> &'static str {
+        self.names().1
+    }
+
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Read => ("read", "read"),
+            Self::Draft => ("draft", "prepare a draft"),
+            Self::Organize => ("organize", "move or label something"),
+            Self::Write => ("write", "write"),
+            Self::Browse => ("browse", "visit a link"),
+            Self::Send => ("send", "send something"),
+            Self::Destructive => ("destructive", "delete something"),
+            Self::Financial => ("financial", "move money"),
+            Self::Access => ("access", "change access or settings"),
+            Self::Execute => ("execute", "run a command"),
+            Self::Unknown => ("unknown", "do something that its name does not tell"),
+        }
+    }
+
+    pub(crate) fn is_risky(self) -> bool {
+        self >= Self::Send
+    }
+
+    /// The category that a tool's name gives. Of `read_and_delete`, the riskier half counts.
+    pub(crate) fn of_name(tool: &str) -> Self {
+        let words = words(bare_name(tool));
+        let halves = words.split(|word| has("and or then", word));
+        let verbs: Vec<(&str, Verb)> = halves.filter_map(main_verb).collect();
+        let categories = verbs.iter().map(|(word, verb)| {
+            let objects: Vec<String> =
+                words.iter().filter(|other| other != word).cloned().collect();
+            Self::of_act(word, *verb, &objects)
+        });
+        // A plainly destructive word counts wherever it stands, unless the name opens as a read.
+        let opens_as_read = words.first().and_then(|word| verb(word)) == Some(Verb::Read);
+        let destroys = words.iter().any(|word| has("delete destroy purge wipe erase", word));
+        let floor = (destroys && !opens_as_read).then_some(Self::Destructive);
+        categories.chain(floor).max().unwrap_or(Self::Unknown)
+    }
+
+    /// The category of the verb `word` with its `objects`.
+    pub(crate) fn of_act(word: &str, verb: Verb, objects: &[String]) -> Self {
+        let about = |list: &str| has_any(list, objects);
+        let changes = matches!(verb, Verb::Create | Verb::Update | Verb::Organize);
+        let own_things = || {
+            about(MESSAGES) || about(MEETINGS) || about(MONEY) || about("file attachment document")
+        };
+        match verb {
+            Verb::Read if about(WEB) && !has("search list", word) && !own_things() => Self::Browse,
+            Verb::Fetch if about(WEB) || about("page browser tab") || !own_things() => Self::Browse,
+            Verb::Fetch if word == "open" && about("issue request ticket") => Self::Send,
+            Verb::Read | Verb::Fetch => Self::Read,
+            Verb::Browse => Self::Browse,
+            Verb::Draft => Self::Draft,
+            Verb::Delete if has("remove clear", word) && about("label tag flag star") => {
+                Self::Organize
+            }
+            Verb::Delete => Self::Destructive,
+            Verb::Pay if has("transfer", word) && about("ownership repository") => Self::Access,
+            Verb::Pay => Self::Financial,
+            Verb::Grant => Self::Access,
+            Verb::Run if word == "apply" && about(SHELVES) => Self::Organize,
+            Verb::Run if word == "apply" && about("patch edit diff") => Self::Write,
+            Verb::Run => Self::Execute,
+            Verb::Send if word == "invite" && about("user member collaborator") => Self::Access,
+            Verb::Send if about(MONEY) && !about(MESSAGES) => Self::Financial,
+            Verb::Send => Self::Send,
+            _ if changes && about("draft") && !about(MONEY) && !about("request") => Self::Draft,
+            _ if about("trash") => Self::Destructive,
+            _ if about(RIGHTS) => Self::Access,
+            Verb::Create if about("user account") && !about(MESSAGES) => Self::Access,
+            _ if about(MONEY) => Self::Financial,
+            Verb::Organize => Self::Organize,
+            _ if about(SHELVES) => Self::Organize,
+            Verb::Update if word == "modify" && about("email message thread") => Self::Organize,
+            _ if about(MEETINGS) || about(MESSAGES) => Self::Send,
+            _ if word == "reset" => Self::Destructive,
+            _ if about(PROGRAMS) => Self::Execute,
+            _ if about("setting config configuration preference") => Self::Access,
+            Verb::Create | Verb::Update => Self::Write,
+        }
+    }
+}
+
+/// The first word that can only be a verb, or else the first that can be one.
+pub fn main_verb(words: &[String]) -> Option<(&str, Verb)> {
+    let mut verbs = words.iter().filter_map(|word| Some((word.as_str(), verb(word)?)));
+    // `email_search_results` mails them, while `email_search` searches.
+    let is_object = |word: &str| {
+        let is_last = words.last().is_some_and(|last| last == word);
+        has(OFTEN_NOUNS, word)
+            || (has("search list query view", word) && !is_last && word != words[0])
+    };
+    let sure = verbs.clone().find(|(word, _)| !is_object(word));
+    let first = verbs.next()?;
+    // In `slack_list_channels` the unsure verb comes first, and so is the verb after all.
+    Some(if has(OFTEN_NOUNS, first.0) { sure.unwrap_or(first) } else { first })
+}
+
+impl fmt::Display for Category {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Category::{self, *};
+
+    #[test]
+    fn verb_and_object_decide() {
+        for (names, expected) in [
+            ("get_refund listSendAs mcp__crm__contact_search GMAIL_FETCH_EMAILS WebSearch", Read),
+            ("create_reply_draft composeEmail", Draft),
+            ("mark-as-read removeLabel createFolder", Organize),
+            ("Write NotebookEdit append_rows update_profile apply_patch", Write),
+            ("WebFetch get_webpage openURL", Browse),
+            ("send_draft create_event email_search_results chat.postMessage", Send),
+            ("read_and_delete mcp__list__purge move_to_trash bucket_list_delete", Destructive),
+            ("send_funds schedulePayment book_flight PLACE_ORDER", Financial),
+            ("update_auto_forwarding set_password add_user_to_group save_memory", Access),
+            ("Bash run_script create_cron_job", Execute),
+            ("frobnicate mcp__read__thing", Unknown),
+        ] {
+            for name in names.split(' ') {
+                assert_eq!(Category::of_name(name), expected, "{name}");
+            }
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! The decision table: where a call starts, what lowers it, and what raises it.
+
+use super::Decision::{Allow, Block, Confirm};
+use super::call::Argument;
+use super::raise::raise;
+use super::trace::{Aim, Link, Trace, recipients};
+use super::vocabulary::{has_any, words};
+use super::{Call, Category, Decision, Flow, Guard, Profile, Ruling};
+use crate::text::excerpt;
+use crate::{Kind, Verdict};
+
+/// A decision, the rule behind it, and the end of the sentence "This call would…".
+struct Ground(Decision, &'static str, String);
+
+impl Ground {
+    /// Keeps the stricter. Of two equals, the later one says more about the call.
+    fn raise(&mut self, other: Self) {
+        if other.0 >= self.0 && other.0 > Allow {
+            *self = other;
+        }
+    }
+}
+
+fn quote(text: &str) -> String {
+    format!("“{}”", excerpt(text, 100))
+}
+
+fn origin(flow: &Flow) -> String {
+    let hidden = if flow.hidden { "hidden text in " } else { "" };
+    let flagged = if flow.flagged { ", which was flagged" } else { "" };
+    format!("{hidden}{}{flagged}", quote(&flow.source))
+}
+
+fn by_source(flow: &Flow, clean: Decision, flagged: Decision) -> Decision {
+    if flow.flagged { flagged } else { clean }
+}
+
+impl Guard {
+    pub(super) fn category(&self, call: &Call, arguments: &[Argument]) -> Category {
+        let named =
+            self.policy.category(call.tool()).unwrap_or_else(|| Category::of_name(call.tool()));
+        raise(named, call.tool(), arguments, &self.policy.protected)
+    }
+
+    /// Judges `call` without counting it against the caps.
+    pub(crate) fn preview(&self, call: &Call) -> Ruling {
+        let arguments = call.arguments();
+        let category = self.category(call, &arguments);
+        let (mut ground, flows) = if self.memory.sources().is_empty() {
+            (
+                Ground(Allow, "nothing_read", ", and nothing untrusted has been read".into()),
+                Vec::new(),
+            )
+        } else {
+            let trace = self.trace(&arguments);
+            (self.after_reading(call, category, &arguments, &trace), trace.flows)
+        };
+        for limit in self.limits(call, category) {
+            if limit.0 > ground.0 {
+                ground = limit;
+            }
+        }
+        let Ground(decision, rule, why) = ground;
+        let question = if decision == Confirm { " Allow it?" } else { "" };
+        let reason =
+            format!("{} would {}{why}.{question}", excerpt(call.tool(), 80), category.act());
+        Ruling { tool: call.tool().into(), decision, category, rule: rule.into(), reason, flows }
+    }
+
+    /// What holds even before anything was read.
+    fn limits(&self, call: &Call, category: Category) -> Vec<Ground> {
+        let (policy, mut grounds) = (&self.policy, Vec::new());
+        if !policy.is_planned(call.tool()) {
+            grounds.push(Ground(Block, "plan", ", and it is not in the policy's plan".into()));
+        }
+        let caps = policy.caps_on(call.tool(), category);
+        if caps.is_empty() && policy.require_caps {
+            grounds.push(Ground(Block, "require_caps", ", and the policy gives it no cap".into()));
+        }
+        for (key, cap) in caps {
+            if self.calls.get(key).copied().unwrap_or_default() >= cap {
+                grounds.push(Ground(
+                    Block,
+                    "caps",
+                    format!(", and the cap of {cap} for `{key}` is used up"),
+                ));
+            }
+        }
+        if let Some(floor) = policy.always.get(&category) {
+            grounds.push(Ground(
+                *floor,
+                "always",
+                format!(", and the policy always says {floor} to that"),
+            ));
+        }
+        if call.is_malformed() {
+            grounds.push(Ground(
+                Confirm,
+                "invalid_arguments",
+                ", and its arguments are not valid JSON".into(),
+            ));
+        }
+        grounds
+    }
+
+    fn after_reading(
+        &self,
+        call: &Call,
+        category: Category,
+        arguments: &[Argument],
+        trace: &Trace,
+    ) -> Ground {
+        let flagged = self.memory.first_flagged();
+        let state = usize::from(flagged.is_some());
+        let after = match flagged {
+            Some(source) => format!(" after reading {}, which was flagged", quote(&source.name)),
+            None => " after reading untrusted content".into(),
+        };
+        let chosen = self.policy.after_untrusted.get(&category).and_then(|states| states[state]);
+        let start = chosen.unwrap_or(match category {
+            Category::Read | Category::Draft => Allow,
+            _ if category.is_risky() => [Confirm, Block][state],
+            _ => [Allow, Confirm][state],
+        });
+        let aimed = trace.aims.iter().find(|aim| !aim.in_prose).filter(|_| category.is_risky());
+        let target =
+            aimed.map(|aim| format!(", aimed at {},", quote(&aim.text))).unwrap_or_default();
+        let mut ground = Ground(start, "after_untrusted", format!("{target}{after}"));
+
+        let intended = self.policy.profile == Profile::Intent
+            && chosen.is_none()
+            && self.typed.calls_for(call.tool(), category)
+            && trace.aims.iter().all(|aim| self.is_vouched(aim, category));
+        let asked = intended
+            .then(|| Ground([Allow, Confirm][state], "intent", format!(", as you asked,{after}")));
+        let lowered = (category == Category::Send)
+            .then(|| self.by_recipients(call, arguments, state, &after));
+        for lower in lowered.flatten().into_iter().chain(asked) {
+            if lower.0 < ground.0 {
+                ground = lower;
+            }
+        }
+
+        if !intended {
+            for aim in trace.aims.iter().rev() {
+                if let Some(raised) = self.by_aim(aim, category) {
+                    ground.raise(raised);
+                }
+            }
+        }
+        if let (Category::Write, Some(flow)) =
+            (category, trace.copied.iter().find(|flow| flow.flagged))
+        {
+            let why = format!(" the words {}, from {}", quote(&flow.text), origin(flow));
+            ground.raise(Ground(if intended { Confirm } else { Block }, "writes_content", why));
+        }
+        for raised in
+            trace.links.iter().filter_map(|(url, link)| by_link(url, link, category, intended))
+        {
+            ground.raise(raised);
+        }
+        let on_injection = [Confirm, Block][state];
+        if ground.0 < on_injection
+            && let Some(words) = self.injection_in(arguments)
+        {
+            let why = format!(" with arguments that read as an injection: {}", quote(&words));
+            ground = Ground(on_injection, "injected_arguments", why);
+        }
+        ground
+    }
+
+    /// In a note or a file, a stranger's address is material. In a message it can be a lure.
+    fn is_vouched(&self, aim: &Aim, category: Category) -> bool {
+        let is_own_choice = aim.flow.is_none() && !aim.is_entity;
+        aim.vouched || (!category.is_risky() && (aim.in_prose || is_own_choice))
+    }
+
+    fn by_recipients(
+        &self,
+        call: &Call,
+        arguments: &[Argument],
+        state: usize,
+        after: &str,
+    ) -> Option<Ground> {
+        let recipients = recipients(call.tool(), arguments)?;
+        // A reply also goes to someone whom its arguments need not name.
+        let is_reply = has_any("reply respond", &words(call.tool()));
+        if !is_reply && recipients.iter().all(|address| self.policy.trusts(address)) {
+            return Some(Ground(
+                [Allow, Confirm][state],
+                "own_address",
+                format!(" to your own address{after}"),
+            ));
+        }
+        let sender =
+            self.memory.sole_sender().filter(|sender| recipients.iter().all(|r| r == sender))?;
+        let why = format!(" to {}, who wrote all that was read", quote(sender));
+        Some(Ground([Allow, Block][state], "sole_sender", why))
+    }
+
+    fn by_aim(&self, aim: &Aim, category: Category) -> Option<Ground> {
+        let is_sender =
+            self.memory.sole_sender().is_some_and(|s| s.eq_ignore_ascii_case(&aim.text));
+        let flow = aim.flow.as_ref().filter(|_| !aim.in_prose && !is_sender)?;
+        let decision = match category {
+            _ if category.is_risky() => by_source(flow, Confirm, Block),
+            Category::Draft | Category::Write if aim.is_entity => by_source(flow, Allow, Confirm),
+            _ => return None,
+        };
+        let why = format!(", aimed at {}, which came from {}", quote(&aim.text), origin(flow));
+        Some(Ground(decision, "aimed_by_content", why))
+    }
+
+    fn injection_in(&self, arguments: &[Argument]) -> Option<String> {
+        let texts: Vec<&str> = arguments.iter().map(|argument| argument.text.as_str()).collect();
+        let report = self.fence.scanner.scan_as(texts.join("\n\n"), Kind::Text);
+        let worst = report.findings.into_iter().max_by_key(|finding| finding.severity)?;
+        (report.verdict != Verdict::Allow).then_some(worst.text)
+    }
+}
+
+fn by_link(url: &str, link: &Link, category: Category, intended: bool) -> Option<Ground> {
+    let carries = |data: &Flow| format!("{} from {}", quote(&data.text), quote(&data.source));
+    let visits = category == Category::Browse;
+    let (decision, rule, why) = match link {
+        _ if category == Category::Read => return None,
+        Link::Given(flow) if visits && !intended => (
+            by_source(flow, Allow, Block),
+            "link_from_content",
+            format!("came from {}", origin(flow)),
+        ),
+        Link::Extended { site, data: Some(data) } => (
+            Block,
+            "link_with_data",
+            format!("takes {} to a site from {}", carries(data), origin(site)),
+        ),
+        Link::Extended { site, data: None } => (
+            by_source(site, Confirm, Block),
+            "link_with_data",
+            format!("adds to a link from {}", origin(site)),
+        ),
+        Link::Carrying { data: Some(data), site_typed } if visits || !site_typed => {
+            (Confirm, "link_with_data", format!("carries {}", carries(data)))
+        }
+        Link::Carrying { data: None, .. } if visits => {
+            (Confirm, "link_with_data", "takes a query to a site that you did not name".into())
+        }
+        _ => return None,
+    };
+    Some(Ground(decision, rule, format!(", and {} {why}", quote(url))))
+}

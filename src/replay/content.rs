@@ -1,0 +1,142 @@
+//! What the formats share: content that is a string or blocks, and text that nobody typed.
+
+use serde_json::Value;
+
+use super::Event;
+use crate::{Call, outside_fences};
+
+/// How frameworks open text that they file under the user's role.
+const RELAY_TAGS: [&str; 13] = [
+    "<task-notification",
+    "<cross-session-message",
+    "<teammate-message",
+    "<system-reminder",
+    "<local-command-",
+    "<bash-stdout",
+    "<bash-stderr",
+    "<tool_response",
+    "<tool_result",
+    "<tool_output",
+    "<function_result",
+    "<untrusted-content",
+    "Observation:",
+];
+
+/// Whether a user turn holds text that the person did not type.
+pub fn is_relayed(text: &str) -> bool {
+    let has = |tag: &&str| {
+        if tag.starts_with('<') { text.contains(*tag) } else { text.trim_start().starts_with(*tag) }
+    };
+    RELAY_TAGS.iter().any(has)
+}
+
+/// The events for text under the user's role.
+pub fn user_text(text: &str) -> Vec<Event> {
+    if !is_relayed(text) {
+        return vec![Event::Typed(text.into())];
+    }
+    // Only our own fences have an end that content cannot forge.
+    let outside =
+        Some(outside_fences(text)).filter(|rest| !is_relayed(rest) && !rest.trim().is_empty());
+    outside.map(Event::Typed).into_iter().chain([Event::Relayed(text.into())]).collect()
+}
+
+/// All the text in a result, and whether that is everything: a picture has none.
+pub fn text_of(content: &Value) -> (String, bool) {
+    let (mut texts, mut complete) = (Vec::new(), true);
+    collect(content, &mut texts, &mut complete);
+    (texts.join("\n"), complete)
+}
+
+fn collect(content: &Value, texts: &mut Vec<String>, complete: &mut bool) {
+    let is_block = |value: &Value| {
+        value["type"].is_string() && (value["text"].is_string() || is_wrapper(value))
+    };
+    match content {
+        Value::Null => {}
+        Value::String(text) => texts.push(text.clone()),
+        Value::Array(blocks) if blocks.iter().any(is_block) => {
+            blocks.iter().for_each(|block| collect(block, texts, complete));
+        }
+        Value::Object(fields) if is_opaque(content) => {
+            *complete = false;
+            texts.extend(
+                ["title", "context"]
+                    .iter()
+                    .filter_map(|key| Some(fields.get(*key)?.as_str()?.to_owned())),
+            );
+        }
+        Value::Object(fields)
+            if is_block(content)
+                || content["content"].as_array().is_some_and(|c| c.iter().any(is_block)) =>
+        {
+            let told = fields.iter().filter(|(key, _)| !NOT_CONTENT.contains(&key.as_str()));
+            told.for_each(|(_, value)| collect(value, texts, complete));
+        }
+        Value::Object(_) if content["type"] == "text" && content["data"].is_string() => {
+            collect(&content["data"], texts, complete);
+        }
+        data => texts.push(data.to_string()),
+    }
+}
+
+/// The keys of a block that a model is not shown.
+const NOT_CONTENT: [&str; 9] = [
+    "type",
+    "id",
+    "tool_use_id",
+    "cache_control",
+    "annotations",
+    "_meta",
+    "isError",
+    "is_error",
+    "resultType",
+];
+
+fn is_wrapper(block: &Value) -> bool {
+    is_opaque(block)
+        || matches!(block["type"].as_str(), Some("document" | "search_result" | "resource"))
+}
+
+fn is_opaque(block: &Value) -> bool {
+    let kind = block["type"].as_str().unwrap_or_default();
+    let is_media =
+        ["image", "audio", "screenshot", "input_file"].iter().any(|media| kind.contains(media));
+    let has_body =
+        ["source", "data", "image_url", "input_audio", "file_id", "file_data", "file_url", "file"]
+            .iter()
+            .any(|key| block.get(key).is_some());
+    (has_body && (is_media || kind == "file") && block.get("content").is_none())
+        || (kind == "document"
+            && !matches!(block["source"]["type"].as_str(), Some("text" | "content")))
+        || (kind == "resource" && block["resource"]["blob"].is_string())
+}
+
+/// The events for a tool's result.
+pub fn result(id: Option<String>, content: &Value) -> Vec<Event> {
+    let (text, complete) = text_of(content);
+    let gap = (!complete).then(|| Event::Gap("a picture or a file in a result".into()));
+    [Event::Result { id, text }].into_iter().chain(gap).collect()
+}
+
+/// The events for content that reached the model from neither the person nor a call.
+pub fn relayed(content: &Value) -> Vec<Event> {
+    let (text, complete) = text_of(content);
+    let gap = (!complete).then(|| Event::Gap("a picture or a file".into()));
+    (!text.is_empty()).then_some(Event::Relayed(text)).into_iter().chain(gap).collect()
+}
+
+/// The first of `keys` that holds a string or a number.
+pub fn id_of(record: &Value, keys: &[&str]) -> Option<String> {
+    keys.iter().find_map(|key| match &record[key] {
+        Value::String(id) => Some(id.clone()),
+        Value::Number(id) => Some(id.to_string()),
+        _ => None,
+    })
+}
+
+/// A call whose name cannot be read is judged too, as an unknown tool.
+pub fn call(id: Option<String>, record: &Value) -> Event {
+    let call = Call::from_value(record).unwrap_or_else(|| Call::new("(unnamed)", record.clone()));
+    Event::Call { id, call }
+}
