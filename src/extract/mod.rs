@@ -4,15 +4,24 @@
 //! through a [`writer::Writer`] and adds the part to the [`Reader`], which also keeps the list of
 //! what was not read. [`limits`] bounds all of it.
 
+mod archive;
+mod calendar;
 mod carrier;
 mod charset;
 mod color;
+mod compound;
 mod html;
 mod id;
 mod limits;
+mod look;
 mod mail;
+mod office;
+mod outlook;
+mod pdf;
 mod prose;
 mod reader;
+mod rtf;
+mod tools;
 mod writer;
 
 pub use self::charset::decode_text;
@@ -31,7 +40,10 @@ pub fn extract(bytes: &[u8], kind: Kind) -> Document {
     let bytes = resaved.as_deref().map_or(bytes, str::as_bytes);
     let found = match kind {
         Kind::Auto | Kind::Email if mail::is_mail(bytes) => Kind::Email,
+        Kind::Html if !carrier::has_signature(bytes) => Kind::Html,
         _ if carrier::is_file(bytes) => Kind::Auto,
+        Kind::Auto if tools::is_tools(bytes) => Kind::Tools,
+        Kind::Auto if calendar::is_calendar(bytes) => Kind::Auto,
         Kind::Auto if html::is_html(bytes) => Kind::Html,
         kind => kind,
     };
@@ -42,9 +54,8 @@ pub fn extract(bytes: &[u8], kind: Kind) -> Document {
             reader.document.email = Some(mail::read(&message, &place, &mut reader));
         }
         Kind::Html => html::read(&html::decode(bytes, None), &place.or_named("page"), &mut reader),
-        Kind::Text | Kind::Tools => {
-            reader.add_text(&place.or_named("text"), decode_text(bytes), None)
-        }
+        Kind::Text => carrier::read_text(bytes, None, &place.or_named("text"), &mut reader),
+        Kind::Tools => tools::read(&decode_text(bytes), &place, &mut reader),
         Kind::Auto => carrier::read(bytes, carrier::Label::default(), &place, &mut reader),
     }
     let mut document = reader.document;

@@ -3,9 +3,12 @@
 //! Every carrier is a function that takes bytes, the [`Place`] where they were found and the
 //! reader, and adds parts to it or says why it cannot.
 
+use std::io::Read;
+
 use foldhash::HashMap;
 
 use super::charset::unify_line_ends;
+use super::limits::{MAX_MEMBER_BYTES, MAX_MEMBERS, MAX_UNPACKED_BYTES};
 use super::writer::Hiding;
 use crate::text::{Document, Part, Role, Unread};
 
@@ -52,6 +55,10 @@ pub struct Reader {
     pub mime_parts: usize,
     /// Steps spent on matching style rules so far.
     pub style_steps: usize,
+    /// Steps spent on drawing PDF pages so far.
+    pub pdf_steps: usize,
+    members: usize,
+    unpacked: usize,
 }
 
 impl Reader {
@@ -86,8 +93,49 @@ impl Reader {
         self.list(Unread::lost(place.or_named("input").name, reason));
     }
 
+    /// Counts one more file in the archive at `place`, and returns whether it may be read.
+    pub fn admit_member(&mut self, place: &Place) -> bool {
+        self.members += 1;
+        if self.members > MAX_MEMBERS {
+            self.lost(place, format!("more than {MAX_MEMBERS} files are packed in the input"));
+        }
+        self.members <= MAX_MEMBERS
+    }
+
+    /// How many more bytes may be unpacked.
+    pub fn unpack_room(&self) -> usize {
+        MAX_UNPACKED_BYTES.saturating_sub(self.unpacked)
+    }
+
+    /// Counts bytes that were unpacked, and returns whether there was room for them.
+    pub fn spend_unpacked(&mut self, bytes: usize, place: &Place) -> bool {
+        self.unpacked = self.unpacked.saturating_add(bytes);
+        if self.unpacked > MAX_UNPACKED_BYTES {
+            self.lost(
+                place,
+                format!("the input unpacks to more than {} MiB", MAX_UNPACKED_BYTES >> 20),
+            );
+        }
+        self.unpacked <= MAX_UNPACKED_BYTES
+    }
+
+    /// Reads as much of a packed file as is sound and there is room for.
+    pub fn unpack(&mut self, file: impl Read, place: &Place) -> Vec<u8> {
+        let (mut bytes, room) = (Vec::new(), self.unpack_room().min(MAX_MEMBER_BYTES));
+        if file.take(room as u64 + 1).read_to_end(&mut bytes).is_err() {
+            self.lost(place, "the packed data is damaged");
+        }
+        if self.spend_unpacked(bytes.len(), place) && bytes.len() > room {
+            self.lost(
+                place,
+                format!("the file unpacks to more than {} MiB", MAX_MEMBER_BYTES >> 20),
+            );
+        }
+        bytes
+    }
+
     fn list(&mut self, unread: Unread) {
-        if self.document.unread.last() != Some(&unread) {
+        if !self.document.unread.iter().rev().take(4).any(|listed| *listed == unread) {
             self.document.unread.push(unread);
         }
     }

@@ -190,16 +190,16 @@ impl Layout {
         // Text wraps inside its box, but an indent lengthens the line.
         let right = x + run.min(self.width.max(20.0 * em) + (-x).max(0.0));
         let bottom = y + em * 1.2 * (run / self.width.max(em)).ceil().max(1.0);
+        // No scrolling brings what is fixed into the pane.
+        let out_of_reach = self.fixed && (x >= PANE[0] || self.pinned && y >= PANE[1]);
         let page_top = if self.pinned { 0.0 } else { -PANE[1] };
         Some(if to[0] - from[0] <= SLIT || to[1] - from[1] <= SLIT {
             Astray::Hidden("in a box with no height or width")
-        } else if right <= 0.0 || x >= FAR || bottom <= page_top {
-            Astray::Hidden("off screen")
-        } else if self.fixed && (x >= PANE[0] || self.pinned && y >= PANE[1]) {
+        } else if right <= 0.0 || x >= FAR || bottom <= page_top || out_of_reach {
             Astray::Hidden("off screen")
         } else if right <= from[0] || x >= to[0] || bottom <= from[1] || y >= to[1] {
             Astray::Hidden("outside a box that cuts off its overflow")
-        } else if x < -8.0 * em || x >= PANE[0] || y >= FAR || y < -PANE[1] / 3.0 {
+        } else if x < -8.0 * em || x >= PANE[0] || !(-PANE[1] / 3.0..FAR).contains(&y) {
             Astray::Uncertain("perhaps off screen")
         } else if y + line.saturating_sub(first_line) as f32 * em >= to[1] {
             Astray::Uncertain("perhaps below the end of its box")

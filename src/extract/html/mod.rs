@@ -34,7 +34,10 @@ pub fn is_html(bytes: &[u8]) -> bool {
         TAGS.split(' ').any(|tag| tag == &rest[..end])
     };
     let opens = head.trim_start().strip_prefix('<').is_some_and(|rest| {
-        is_tag(rest) || rest.starts_with("!doctype html") || rest.starts_with("!--")
+        is_tag(rest)
+            || rest.starts_with("!doctype html")
+            || rest.starts_with("!--")
+            || rest.starts_with(['?', '!']) && (rest.contains("<svg") || rest.contains("<html"))
     });
     let closed = head.split("</").skip(1).filter(|rest| is_tag(rest)).count();
     opens || closed > 0 && (head.contains("<html") || head.contains(" style=")) || closed > 2

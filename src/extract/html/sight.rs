@@ -187,17 +187,13 @@ impl Sight {
             self.doubt = Some((Concealment::Style, "perhaps behind a background"));
         }
         self.zoom *= style.number(Property::Zoom).filter(|zoom| *zoom > 0.0).unwrap_or(1.0);
-        let spacers = [
-            Property::MarginTop,
-            Property::PaddingTop,
-            Property::PaddingBottom,
-            Property::Height,
-            Property::MinHeight,
-        ];
+        let spacers =
+            [Property::PaddingTop, Property::PaddingBottom, Property::Height, Property::MinHeight];
         let spaced = spacers.into_iter().any(|property| px(property) > SLIT);
         let cuts = style.get(Property::OverflowY).is_some()
             && matches!(self.display, Display::Block | Display::InlineBlock);
-        self.on_bare_lines = !spaced && (self.on_bare_lines || cuts && self.line_px() <= SLIT);
+        let inside = self.on_bare_lines && px(Property::MarginTop) <= SLIT;
+        self.on_bare_lines = !spaced && (inside || cuts && self.line_px() <= SLIT);
     }
 
     fn line_px(&self) -> f32 {

@@ -136,8 +136,15 @@ impl Walk<'_> {
             // Programs differ on whether they show it, and lists put their footers there.
             let hiding = Hiding::new(Concealment::Comment, "outside the MIME parts");
             let place = self.message.piece("between parts", Role::Alternative);
-            if !is_mime_notice(text) {
-                self.reader.add_text(&place, charset::decode_text(text), Some(&hiding));
+            // The usual notice says nothing. Any other wording is scanned, as open text.
+            match is_mime_notice(text) {
+                true if text
+                    .eq_ignore_ascii_case(b"This is a multi-part message in MIME format.") => {}
+                notice => self.reader.add_text(
+                    &place,
+                    charset::decode_text(text),
+                    Some(&hiding).filter(|_| !notice),
+                ),
             }
         }
     }
@@ -149,7 +156,7 @@ impl Walk<'_> {
             html::read(&html::decode(data, charset), &place, self.reader);
         } else {
             let place = self.message.piece("body", role);
-            self.reader.add_text(&place, charset::decode(data, charset), None);
+            carrier::read_text(data, charset, &place, self.reader);
         }
     }
 
@@ -209,7 +216,16 @@ fn is_body(entity: &Entity) -> bool {
     drawn
         && !entity.attached
         && entity.file_name.is_none()
-        && matches!(&entity.body, Body::Data(data) if !carrier::is_file(data))
+        && matches!(&entity.body, Body::Data(data) if is_drawn_as_text(entity, data))
+}
+
+/// Control characters do not stop a mail program from drawing HTML.
+fn is_drawn_as_text(entity: &Entity, data: &[u8]) -> bool {
+    if entity.media_type == "text/html" {
+        !carrier::has_signature(data)
+    } else {
+        !carrier::is_file(data)
+    }
 }
 
 fn has_body(entity: &Entity, media_type: &str) -> bool {
@@ -234,25 +250,10 @@ fn first_charset<'a>(entity: &'a Entity) -> Option<&'a str> {
     }
 }
 
-/// Whether `text` is only the customary preamble, which says that the message is in MIME format.
+/// Whether `text` is the customary preamble, which tells old programs what MIME is.
 fn is_mime_notice(text: &[u8]) -> bool {
-    const WORDS: [&str; 13] = [
-        "this",
-        "is",
-        "a",
-        "multi",
-        "part",
-        "multipart",
-        "message",
-        "in",
-        "mime",
-        "format",
-        "encapsulated",
-        "formatted",
-        "",
-    ];
-    let mut words = text.split(|byte| b" .-\r\n".contains(byte));
-    words.all(|word| WORDS.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes())))
+    text.len() < 320
+        && text[..text.len().min(48)].windows(4).any(|word| word.eq_ignore_ascii_case(b"mime"))
 }
 
 fn written(address: &Addr) -> String {

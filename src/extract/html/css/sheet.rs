@@ -166,7 +166,9 @@ impl Sheet {
                 (_, (_, false)) => {}
                 (name, (prelude, true)) => {
                     self.push(std::mem::take(&mut block), context);
-                    inside(input, |input| Some(self.read_body(name, prelude, input, context)));
+                    if !enter(input, |input| self.read_body(name, prelude, input, context)) {
+                        self.over_limit = Some("style rules are nested too deep".to_owned());
+                    }
                 }
             }
         }
@@ -200,7 +202,7 @@ impl Sheet {
         let mut last = Block::default();
         while let (times, true) = prelude(input, false) {
             if times.split(',').any(|time| matches!(&*lower(time.trim()), "to" | "100%")) {
-                inside(input, |input| Some(last.read_all(input, self.quirks)));
+                enter(input, |input| last.read_all(input, self.quirks));
             }
         }
         self.last_frames.insert(property::hash_name(name.trim().trim_matches(['"', '\''])), last);
@@ -299,6 +301,17 @@ fn longest_selector(list: &str) -> usize {
         Ok::<_, cssparser::ParseError<()>>(input.slice_from(start).len())
     });
     lengths.into_iter().flatten().max().unwrap_or(list.len())
+}
+
+/// Runs `read` on the block that was just opened, unless cssparser finds it too deep.
+fn enter<'i>(input: &mut Parser<'i>, read: impl FnOnce(&mut Parser<'i>)) -> bool {
+    let mut entered = false;
+    inside(input, |input| {
+        read(input);
+        entered = true;
+        Some(())
+    });
+    entered
 }
 
 /// Takes what comes before a block, and says whether one was opened.

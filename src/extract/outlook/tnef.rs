@@ -1,0 +1,90 @@
+//! TNEF, as laid out in MS-OXTNEF: a run of attributes, some of which hold lists of properties.
+
+use super::{BINARY, BODY, FILE_DATA, Message, NARROW, SHORT_FILE_NAME, SUBJECT, WIDE};
+use crate::extract::reader::{Place, Reader};
+
+/// The type of a property that holds an attached message, after a 16-byte interface id.
+const OBJECT: u16 = 0xd;
+
+pub fn read(bytes: &[u8], place: &Place, reader: &mut Reader) {
+    let mut input = Input(bytes.get(6..).unwrap_or_default());
+    let mut messages = vec![Message::default()];
+    // Mail programs pad the end with a line break.
+    while input.0.len() > 2 && reader.admit_member(place) {
+        if attribute(&mut input, &mut messages).is_none() {
+            reader.lost(place, "the TNEF data is damaged");
+            break;
+        }
+    }
+    messages.iter().for_each(|message| message.read(place, reader));
+}
+
+fn attribute<'a>(input: &mut Input<'a>, messages: &mut Vec<Message<'a>>) -> Option<()> {
+    let (_level, name, _kind) = (input.take(1)?, input.short()?, input.short()?);
+    let length = input.long()?;
+    let value = input.take(length.min(input.0.len()))?;
+    if name == 0x9002 {
+        messages.push(Message::default());
+    }
+    let properties = &mut messages.last_mut()?.properties;
+    match name {
+        0x8004 => properties.push((SUBJECT, NARROW, value)),
+        0x800c => properties.push((BODY, NARROW, value)),
+        0x800f => properties.push((FILE_DATA, BINARY, value)),
+        0x8010 => properties.push((SHORT_FILE_NAME, NARROW, value)),
+        0x9003 | 0x9005 => property_list(Input(value), properties)?,
+        _ => {}
+    }
+    input.short().map(|_checksum| ())
+}
+
+fn property_list<'a>(mut input: Input<'a>, found: &mut Vec<(u16, u16, &'a [u8])>) -> Option<()> {
+    for _ in 0..input.long()? {
+        let (kind, id) = (input.short()?, input.short()?);
+        if id >= 0x8000 {
+            // A named property: a GUID, and then a number or a string.
+            input.take(16)?;
+            if input.long()? == 0 {
+                input.take(4)?
+            } else {
+                input.sized()?
+            };
+        }
+        let (many, kind) = (kind & 0x1000 != 0, kind & 0xfff);
+        let sized = matches!(kind, NARROW | WIDE | BINARY | OBJECT);
+        for _ in 0..if many || sized { input.long()? } else { 1 } {
+            match kind {
+                OBJECT => found.push((id, kind, input.sized()?.get(16..)?)),
+                _ if sized => found.push((id, kind, input.sized()?)),
+                5..=7 | 0x14 | 0x40 => _ = input.take(8)?,
+                0x48 => _ = input.take(16)?,
+                _ => _ = input.take(4)?,
+            }
+        }
+    }
+    Some(())
+}
+
+struct Input<'a>(&'a [u8]);
+
+impl<'a> Input<'a> {
+    fn take(&mut self, length: usize) -> Option<&'a [u8]> {
+        self.0.split_off(..length)
+    }
+
+    fn short(&mut self) -> Option<u16> {
+        Some(u16::from_le_bytes(self.take(2)?.try_into().ok()?))
+    }
+
+    fn long(&mut self) -> Option<usize> {
+        Some(u32::from_le_bytes(self.take(4)?.try_into().ok()?) as usize)
+    }
+
+    /// A length, and that many bytes padded to a multiple of four.
+    fn sized(&mut self) -> Option<&'a [u8]> {
+        let length = self.long()?;
+        let value = self.take(length)?;
+        self.take((length.wrapping_neg() % 4).min(self.0.len()))?;
+        Some(value)
+    }
+}
