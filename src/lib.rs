@@ -12,7 +12,11 @@ mod gate;
 #[cfg(feature = "cli")]
 mod home;
 #[cfg(feature = "cli")]
+mod hook;
+#[cfg(feature = "cli")]
 mod mailbox;
+#[cfg(feature = "cli")]
+mod mcp;
 mod passage;
 #[cfg(feature = "cli")]
 mod record;
@@ -26,6 +30,8 @@ mod testing;
 mod text;
 #[cfg(feature = "cli")]
 mod triage;
+#[cfg(feature = "cli")]
+mod tui;
 
 pub use detect::{Code, DecodeStep, Finding, Severity, Verdict};
 pub use fence::{Fence, Fenced, Mode, Piece, Prompt, fenced, ours, outside_fences, request};

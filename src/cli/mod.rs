@@ -3,9 +3,12 @@
 //! Help, the manual page, shell completions and the keys of the config file all come from the
 //! definitions here and in [`options`].
 
+mod audit;
 mod check;
 mod config;
 mod fence;
+mod generate;
+mod hook;
 mod options;
 mod progress;
 mod replay;
@@ -42,6 +45,8 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Review a mailbox in the audit screen
+    Audit(audit::Args),
     /// Scan mailboxes, folders or files, and print what was found
     Scan(scan::Args),
     /// Print content wrapped for a prompt
@@ -52,6 +57,14 @@ enum Command {
     Replay(replay::Args),
     /// List the rules, or explain one
     Rules(rules::Args),
+    /// Serve the fence and the gate over MCP, on standard input and output
+    Mcp,
+    /// Act as a Claude Code hook
+    Hook(hook::Args),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
 }
 
 /// How a command ended. Each value is its exit code.
@@ -96,6 +109,15 @@ pub fn main() -> ExitCode {
 fn run() -> Result<Status> {
     let Cli { command, shared } = config::parse(arguments())?;
     match command {
+        Command::Audit(args) => audit::run(&args, &shared),
+        Command::Mcp => {
+            let served =
+                crate::mcp::serve(shared.guard()?, io::stdin().lock(), io::stdout().lock());
+            unless_closed(served).map(|()| Status::Clean)
+        }
+        Command::Hook(args) => hook::run(&args, &shared),
+        Command::Completions { shell } => generate::completions(shell),
+        Command::Man => generate::man(),
         Command::Scan(args) => scan::run(&args, &shared),
         Command::Fence(args) => fence::run(&args, &shared),
         Command::Check(args) => check::run(&args, &shared),

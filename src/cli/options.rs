@@ -33,7 +33,7 @@ pub struct Shared {
 
     /// Codes or rule ids to ignore, with commas between; `all` turns detection off
     #[arg(long, value_name = "NAMES", global = true, value_delimiter = ',', value_parser = known_rule)]
-    ignore: Vec<&'static str>,
+    pub ignore: Vec<&'static str>,
 
     /// The score that gets `review`
     #[arg(long, value_name = "SCORE", global = true, default_value = "25")]

@@ -178,7 +178,7 @@ impl Guard {
             ));
         }
         let mut prompt = HashSet::default();
-        keys::runs(&self.secrets.system_prompt, |key, _| drop(prompt.insert(key)));
+        keys::runs(&self.secrets.system_prompt, |key, _| prompt.extend([key]));
         let (mut streak, mut longest) = (0, 0);
         for reading in &readings {
             keys::runs(reading, |key, _| {

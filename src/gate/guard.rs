@@ -13,7 +13,7 @@ use super::{Call, Category, Decision, Policy, Ruling, result};
 use crate::extract::extract;
 use crate::fence::random_token;
 use crate::scan::Scanned;
-use crate::{Fence, Fenced, Kind};
+use crate::{Fence, Fenced, Kind, Report};
 
 const VERSION: u64 = 1;
 
@@ -124,15 +124,13 @@ impl Guard {
     /// Scans, fences and remembers what a tool answered to `call`.
     pub fn ingest_result(&mut self, call: &Call, result: &str) -> Fenced {
         let scanned = self.remember_result(Some(call), result, call.tool());
-        self.wrap_result(scanned, result, call.tool())
+        self.wrap_result(scanned.report, result, call.tool())
     }
 
     /// The model gets a result in its own notation, not in the form that was scanned.
-    pub(crate) fn wrap_result(&self, mut scanned: Scanned, result: &str, name: &str) -> Fenced {
-        if scanned.document.kind != Kind::Html {
-            scanned.document = extract(result.as_bytes(), Kind::Text);
-        }
-        self.fence.wrap(&scanned, name)
+    pub(crate) fn wrap_result(&self, report: Report, result: &str, name: &str) -> Fenced {
+        let kind = if result::is_page(result) { Kind::Html } else { Kind::Text };
+        self.fence.wrap(&Scanned { document: extract(result.as_bytes(), kind), report }, name)
     }
 
     pub(crate) fn remember(&mut self, scanned: &Scanned, name: &str) {

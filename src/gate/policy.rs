@@ -102,6 +102,14 @@ impl Policy {
         best.map(|(_, category)| *category)
     }
 
+    /// Gives `tool` a category, unless the policy does.
+    #[cfg(feature = "cli")]
+    pub(crate) fn presume(&mut self, tool: &str, category: Category) {
+        if self.category(tool).is_none() {
+            self.tools.insert(tool.into(), category);
+        }
+    }
+
     pub(crate) fn is_planned(&self, tool: &str) -> bool {
         self.plan.as_ref().is_none_or(|plan| plan.iter().any(|pattern| names(pattern, tool)))
     }

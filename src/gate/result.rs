@@ -29,7 +29,7 @@ struct Scalar {
 /// as mail: a `From:` line in it is only text.
 pub fn read(result: &str) -> (Document, Vec<Range<usize>>) {
     let opening = result.trim_start();
-    if opening.starts_with('<') && is_html(result) {
+    if is_page(result) {
         return (extract(result.as_bytes(), Kind::Html), Vec::new());
     }
     let scalars = if opening.starts_with(['{', '[']) { quoted(result) } else { yaml(result) };
@@ -54,6 +54,11 @@ pub fn read(result: &str) -> (Document, Vec<Range<usize>>) {
         document.unread.extend(page.unread);
     }
     (document, fields)
+}
+
+/// Whether the whole result is HTML.
+pub fn is_page(result: &str) -> bool {
+    result.trim_start().starts_with('<') && is_html(result)
 }
 
 fn is_html(text: &str) -> bool {

@@ -54,7 +54,7 @@ impl Typed {
             let mut digest =
                 Digest { lower: self.turns.join("\n").to_lowercase(), ..Digest::default() };
             for turn in &self.turns {
-                let mut add = |key, _| drop(digest.keys.insert(key));
+                let mut add = |key, _| digest.keys.extend([key]);
                 keys::identifiers(turn, &mut add);
                 keys::quotations(turn, &mut add);
                 keys::runs(turn, &mut add);

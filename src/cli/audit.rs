@@ -1,0 +1,127 @@
+//! `pf audit`
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use include_dir::{Dir, include_dir};
+
+use super::options::Shared;
+use super::{Status, warn};
+use crate::home;
+use crate::mailbox::{Failure, Locator};
+use crate::triage::Store;
+use crate::tui::{self, Mailbox, Settings, Theme};
+
+static SAMPLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/sample-maildir");
+const SAMPLE_LOG: &str = include_str!("../../examples/agent-log.json");
+const SAMPLE_POLICY: &str = include_str!("../../examples/policy.toml");
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Mailboxes, folders, files or locators; - for standard input
+    #[arg(value_name = "PATH", required_unless_present = "demo")]
+    paths: Vec<PathBuf>,
+
+    /// Open the built-in sample, with its agent log and policy
+    #[arg(long, conflicts_with = "paths")]
+    demo: bool,
+
+    /// An agent log, to replay with r
+    #[arg(long, value_name = "LOG")]
+    replay: Option<PathBuf>,
+
+    /// Start with this filter [default: verdict:block,review]
+    #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
+    filter: Option<String>,
+
+    /// dark, light, high-contrast, colour-blind, one in the config folder's themes, or a file
+    #[arg(long, value_name = "NAME", default_value = "dark")]
+    theme: String,
+
+    /// Scan everything afresh, and keep no results
+    #[arg(long)]
+    no_cache: bool,
+
+    /// Leave all message text out of exports
+    #[arg(long)]
+    redact: bool,
+}
+
+pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
+    if !io::stdout().is_terminal() {
+        bail!("the audit screen needs a terminal; `pf scan` does the same scan without one");
+    }
+    let (mut shared, mut log) = (shared.clone(), args.replay.clone());
+    let mut roots: Vec<Locator> = args.paths.iter().map(|path| Locator::parse(path)).collect();
+    let missing = |root: &Locator| {
+        root.path.metadata().err().filter(|_| !root.is_stdin()).map(|e| Failure::new(&root.path, e))
+    };
+    if let Some(failure) =
+        roots.iter().map(missing).collect::<Option<Vec<_>>>().and_then(|all| all.into_iter().next())
+    {
+        return Err(failure.into());
+    }
+    // The screen reads a message again to show it, so what has no file is given one for now.
+    let needs_files = args.demo || roots.iter().any(Locator::is_stdin);
+    let spool =
+        needs_files.then(tempfile::tempdir).transpose().context("there is no temporary folder")?;
+    if let Some(folder) = spool.as_ref().map(tempfile::TempDir::path) {
+        for root in roots.iter_mut().filter(|root| root.is_stdin()) {
+            root.path = folder.join("stdin");
+            io::copy(&mut io::stdin(), &mut home::create_private_file(&root.path)?)?;
+        }
+        if args.demo {
+            roots.push(Locator::file(unpack_sample(folder, &mut log, &mut shared.policy)?));
+        }
+    }
+    let names: Vec<_> = args.paths.iter().map(|path| title(path)).collect();
+    let filter =
+        args.filter.as_ref().map(|query| query.parse().map(|filter| (query.clone(), filter)));
+    let totals = tui::run(Settings {
+        title: if args.demo { "sample".into() } else { names.join(" ") },
+        mailbox: Mailbox {
+            roots,
+            scanner: shared.scanner()?,
+            kind: shared.kind,
+            jobs: shared.jobs(),
+            cache: home::cache().ok().filter(|_| !args.no_cache && !needs_files),
+        },
+        theme: if shared.wants_colour() {
+            Theme::named(&args.theme)?
+        } else {
+            Theme::without_colour()
+        },
+        filter: filter.transpose().context("--filter")?,
+        log,
+        redact: args.redact,
+        store: Store::open_default(),
+        read_policy: Box::new(move || shared.policy()),
+    })?;
+    warn(totals);
+    Ok(Status::Clean)
+}
+
+fn unpack_sample(
+    folder: &Path,
+    log: &mut Option<PathBuf>,
+    policy: &mut Option<PathBuf>,
+) -> Result<PathBuf> {
+    for (file, name, text) in
+        [(log, "agent-log.json", SAMPLE_LOG), (policy, "policy.toml", SAMPLE_POLICY)]
+    {
+        std::fs::write(folder.join(name), text)?;
+        file.get_or_insert(folder.join(name));
+    }
+    let maildir = folder.join("sample");
+    SAMPLE.extract(&maildir)?;
+    Ok(maildir)
+}
+
+/// A path as a person writes it, with `~` for the home folder.
+fn title(path: &Path) -> String {
+    match std::env::home_dir().and_then(|home| path.strip_prefix(home).ok()) {
+        Some(rest) => Path::new("~").join(rest).display().to_string(),
+        None => path.display().to_string(),
+    }
+}

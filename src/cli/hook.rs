@@ -1,0 +1,62 @@
+//! `pf hook`
+
+use std::io::{self, IsTerminal};
+
+use anyhow::{Result, bail};
+use serde_json::{Map, json};
+
+use super::options::Shared;
+use super::{Status, say};
+use crate::home;
+use crate::hook::{EVENTS, Event};
+use crate::report::to_json;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Print the settings to paste into Claude Code's settings.json
+    #[arg(long)]
+    print_config: bool,
+}
+
+pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
+    if args.print_config {
+        return say(&settings(shared)?).map(|()| Status::Clean);
+    } else if io::stdin().is_terminal() {
+        bail!(
+            "Claude Code runs this command; `pf hook --print-config` prints the settings for that"
+        );
+    }
+    let event = Event::parse(&io::read_to_string(io::stdin())?)?;
+    let answer = || event.answer(shared.guard()?, &home::data()?.join("hook"));
+    let answer = answer().unwrap_or_else(|error| event.fail_closed(&error));
+    if !answer.is_null() {
+        say(&to_json(&answer))?;
+    }
+    Ok(Status::Clean)
+}
+
+/// Paths are written in full: a hook that is not found lets every call through.
+fn settings(shared: &Shared) -> Result<String> {
+    shared.policy()?;
+    let quote = |path: &std::path::Path| {
+        let path = std::path::absolute(path)?.to_string_lossy().into_owned();
+        let is_plain =
+            path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte));
+        io::Result::Ok(if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) })
+    };
+    let mut command = format!("{} hook", quote(&std::env::current_exe()?)?);
+    for (option, path) in [("policy", &shared.policy), ("config", &shared.config)] {
+        command.extend(
+            path.as_deref().map(quote).transpose()?.map(|path| format!(" --{option} {path}")),
+        );
+    }
+    command.extend(shared.profile.map(|profile| format!(" --profile {}", profile.as_str())));
+    command.extend(
+        (!shared.ignore.is_empty()).then(|| format!(" --ignore {}", shared.ignore.join(","))),
+    );
+    let handlers =
+        json!([{"hooks": [{"type": "command", "command": command, "onFailure": "block"}]}]);
+    let hooks: Map<_, _> =
+        EVENTS.iter().map(|event| (event.to_string(), handlers.clone())).collect();
+    Ok(serde_json::to_string_pretty(&json!({"hooks": hooks}))?)
+}

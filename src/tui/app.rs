@@ -1,0 +1,248 @@
+//! The screen's state, and how news from slow work changes it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{Sender, channel};
+
+use anyhow::Result;
+
+use super::chart::Chart;
+use super::detail::Detail;
+use super::gate::Replay;
+use super::list::{FLAGGED, List};
+use super::page::Page;
+use super::panes::Areas;
+use super::prompt::Prompt;
+use super::scanning::Mailbox;
+use super::sheets::{OpenSheet, Sheet};
+use super::theme::{Theme, Tone};
+use super::views::View;
+use super::{Update, spawn};
+use crate::replay::Quote;
+use crate::triage::{Cached, Filter, Store};
+use crate::{Mode, Policy};
+
+/// While the scan runs, campaigns are looked for only as long as that is quick.
+const FEW_FLAGGED: usize = 500;
+
+/// What the command line settles.
+pub struct Settings {
+    /// What the top line calls the mailbox.
+    pub title: String,
+    pub mailbox: Mailbox,
+    pub theme: Theme,
+    pub filter: Option<(String, Filter)>,
+    pub log: Option<PathBuf>,
+    pub redact: bool,
+    pub store: Result<Store>,
+    /// Reads the policy file afresh.
+    pub read_policy: Box<dyn Fn() -> Result<Policy>>,
+}
+
+pub struct App {
+    pub title: String,
+    pub mailbox: Arc<Mailbox>,
+    pub theme: Theme,
+    pub redact: bool,
+    pub store: Store,
+    pub policy: Policy,
+    pub read_policy: Box<dyn Fn() -> Result<Policy>>,
+    pub updates: Sender<Update>,
+    opener: Sender<(usize, Arc<Cached>, Policy)>,
+
+    pub scanning: bool,
+    pub list: List,
+    pub sparkline: String,
+    /// The row that was last asked for, which `detail` may not show yet.
+    pub wanted: Option<usize>,
+    pub detail: Option<Result<Detail, String>>,
+    /// Words to go to once the wanted message is there.
+    pub seek: Option<String>,
+    pub replay: Option<Replay>,
+    /// What the last reload of the policy changed.
+    pub changes: Vec<super::gate::Change>,
+
+    pub view: View,
+    pub mode: Mode,
+    /// The message, not the list, has the keys.
+    pub reading: bool,
+    pub zoomed: bool,
+    /// The view as last laid out. `None` makes it be laid out again.
+    pub page: Option<Page>,
+    /// The page's first row on screen. `None` scrolls to the words in focus.
+    pub scroll: Option<usize>,
+    pub areas: Areas,
+    pub sheet: Option<OpenSheet>,
+    pub prompt: Option<Prompt>,
+    /// Shown until the next key.
+    pub notice: Option<(String, Tone)>,
+    /// Marks are not reaching the disk.
+    pub unsaved: bool,
+    /// Text on its way to the terminal's clipboard.
+    pub clipboard: Option<String>,
+    /// How many exports are being written.
+    pub exporting: usize,
+    pub quit: bool,
+}
+
+impl App {
+    pub fn new(settings: Settings, updates: Sender<Update>) -> Result<Self> {
+        let Settings { title, mailbox, theme, filter, log, redact, store, read_policy } = settings;
+        let mailbox = Arc::new(mailbox);
+        let notice = store
+            .as_ref()
+            .err()
+            .map(|error| (format!("Marks will not be saved: {error}"), Tone::Block));
+        let mut app = Self {
+            opener: start_opener(Arc::clone(&mailbox), updates.clone()),
+            title,
+            mailbox,
+            theme,
+            redact,
+            store: store.unwrap_or_default(),
+            policy: read_policy()?,
+            read_policy,
+            updates,
+            scanning: true,
+            list: List::default(),
+            sparkline: String::new(),
+            wanted: None,
+            detail: None,
+            seek: None,
+            replay: log.as_deref().map(Replay::read).transpose()?,
+            changes: Vec::new(),
+            view: View::default(),
+            mode: Mode::default(),
+            reading: false,
+            zoomed: false,
+            page: None,
+            scroll: None,
+            areas: Areas::default(),
+            sheet: None,
+            prompt: None,
+            unsaved: notice.is_some(),
+            notice,
+            clipboard: None,
+            exporting: 0,
+            quit: false,
+        };
+        match filter {
+            Some((query, filter)) => app.list.show(&query, filter, None, &app.store),
+            None => app.list.show_query(FLAGGED, &app.store),
+        }
+        app.run_replay();
+        Ok(app)
+    }
+
+    pub fn update(&mut self, update: Update) {
+        let changes_data = !matches!(update, Update::Terminal(_));
+        match update {
+            Update::Terminal(event) => self.handle(event),
+            Update::Quit => self.quit = true,
+            Update::Rows(results) => {
+                let known = self.list.flagged.len();
+                self.list.add(results, &self.store);
+                if (known + 1..FEW_FLAGGED).contains(&self.list.flagged.len()) {
+                    self.summarise();
+                }
+            }
+            Update::Scanned => {
+                self.scanning = false;
+                self.summarise();
+                self.list.step(0);
+                self.link_replay();
+            }
+            Update::Opened(index, opened) if Some(index) == self.wanted => {
+                self.detail =
+                    Some(opened.map(|detail| *detail).map_err(|failure| failure.to_string()));
+                self.go_to_sought();
+            }
+            Update::Opened(..) => {}
+            Update::Linked(quotes) => self.linked(quotes),
+            Update::Rejudged(changes) => {
+                self.changes.extend(changes);
+                self.open(Sheet::Changes);
+                self.notice = None;
+            }
+            Update::Exported(result) => {
+                self.exporting -= 1;
+                self.report(result);
+            }
+            Update::Done(result) => self.report(result),
+        }
+        if changes_data {
+            self.refresh_sheet();
+        }
+    }
+
+    /// Asks for the selected message, if that is not the one on screen.
+    pub fn follow_selection(&mut self) {
+        if self.list.selected() == self.wanted {
+            return;
+        }
+        self.wanted = self.list.selected();
+        match self.wanted {
+            Some(index) => drop(self.opener.send((
+                index,
+                Arc::clone(&self.list.rows[index]),
+                self.policy.clone(),
+            ))),
+            None => (self.detail, self.page) = (None, None),
+        }
+    }
+
+    pub fn go_to_sought(&mut self) {
+        if let (Some(words), Some(Ok(detail))) = (self.seek.take(), &mut self.detail) {
+            detail.focus = Quote::find(&detail.record.scanned, &words).or(detail.focus.take());
+        }
+        self.lay_out_afresh();
+    }
+
+    pub fn lay_out_afresh(&mut self) {
+        (self.page, self.scroll) = (None, None);
+    }
+
+    pub fn summarise(&mut self) {
+        self.list.find_campaigns();
+        let bars = Chart::new(self.flagged_times(), 12).rows(1, 1).concat().replace(' ', "·");
+        self.sparkline = if bars.chars().count() > 2 { bars } else { String::new() };
+    }
+
+    pub fn flagged_times(&self) -> Vec<i64> {
+        self.list.flagged.iter().filter_map(|index| self.list.row(*index).timestamp).collect()
+    }
+
+    pub fn opened(&self) -> Option<&Detail> {
+        self.detail.as_ref()?.as_ref().ok()
+    }
+
+    pub fn tell(&mut self, notice: impl Into<String>) {
+        self.notice = Some((notice.into(), Tone::Text));
+    }
+
+    pub fn report(&mut self, result: Result<String>) {
+        self.notice =
+            Some(result.map_or_else(
+                |error| (format!("{error:#}"), Tone::Block),
+                |told| (told, Tone::Allow),
+            ));
+    }
+}
+
+/// A thread that reads the message that was asked for last, so that keys never wait for a big one.
+fn start_opener(
+    mailbox: Arc<Mailbox>,
+    updates: Sender<Update>,
+) -> Sender<(usize, Arc<Cached>, Policy)> {
+    let (opener, requests) = channel::<(usize, Arc<Cached>, Policy)>();
+    spawn(move || {
+        while let Ok(request) = requests.recv() {
+            let (index, cached, policy) = requests.try_iter().last().unwrap_or(request);
+            let opened = mailbox
+                .open(&cached.row)
+                .map(|record| Box::new(Detail::new(index, record, &policy)));
+            let _ = updates.send(Update::Opened(index, opened));
+        }
+    });
+    opener
+}

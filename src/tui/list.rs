@@ -1,0 +1,231 @@
+//! The list of messages: every row, the ones that are shown, their order, and the selection.
+//!
+//! Counts are kept up to date as rows arrive, so drawing never walks the whole list.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::mailbox::Failure;
+use crate::report::Totals;
+use crate::triage::{Cached, Campaign, Filter, Row, Store, campaigns};
+
+pub const FLAGGED: &str = "verdict:block,review";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Order {
+    #[default]
+    Worst,
+    Newest,
+    Oldest,
+    Sender,
+    Subject,
+}
+
+impl Order {
+    /// Its name, and the order that follows it.
+    pub fn describe(self) -> (&'static str, Self) {
+        match self {
+            Self::Worst => ("worst first", Self::Newest),
+            Self::Newest => ("newest first", Self::Oldest),
+            Self::Oldest => ("oldest first", Self::Sender),
+            Self::Sender => ("by sender", Self::Subject),
+            Self::Subject => ("by subject", Self::Worst),
+        }
+    }
+
+    fn compare(self, a: &Row, b: &Row) -> Ordering {
+        let lower = |a: &str, b: &str| {
+            a.chars().flat_map(char::to_lowercase).cmp(b.chars().flat_map(char::to_lowercase))
+        };
+        let first = match self {
+            Self::Worst => (b.verdict, b.score).cmp(&(a.verdict, a.score)),
+            Self::Newest => Ordering::Equal,
+            Self::Oldest => a.timestamp.cmp(&b.timestamp),
+            Self::Sender => lower(a.sender_name(), b.sender_name()),
+            Self::Subject => lower(&a.subject, &b.subject),
+        };
+        first.then(Reverse(a.timestamp).cmp(&Reverse(b.timestamp)))
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct List {
+    /// In the order of the scan. Everything else holds indexes into this.
+    pub rows: Vec<Arc<Cached>>,
+    pub failures: Vec<Failure>,
+    pub totals: Totals,
+    pub flagged: Vec<usize>,
+    pub triaged: usize,
+    pub campaigns: Vec<Campaign>,
+    campaign_sizes: HashMap<usize, usize>,
+
+    pub query: String,
+    filter: Filter,
+    /// The one campaign that is listed.
+    pub scope: Option<Campaign>,
+    pub order: Order,
+    pub shown: Vec<usize>,
+
+    /// A place in `shown`. It is empty until the reviewer or the end of the scan sets it.
+    pub cursor: Option<usize>,
+    /// The first place in `shown` that is on screen.
+    pub top: usize,
+    pub picked: BTreeSet<usize>,
+}
+
+impl List {
+    pub fn row(&self, index: usize) -> &Row {
+        &self.rows[index].row
+    }
+
+    pub fn selected(&self) -> Option<usize> {
+        self.shown.get(self.cursor?).copied()
+    }
+
+    /// What a mark applies to: the picked rows, or else the selected one.
+    pub fn targets(&self) -> Vec<usize> {
+        if self.picked.is_empty() {
+            self.selected().into_iter().collect()
+        } else {
+            self.picked.iter().copied().collect()
+        }
+    }
+
+    pub fn add(&mut self, results: Vec<Result<Arc<Cached>, Failure>>, store: &Store) {
+        let (selected, listed) = (self.selected(), self.shown.len());
+        for result in results {
+            let cached = match result {
+                Ok(cached) => cached,
+                Err(failure) => {
+                    self.totals.count_failure();
+                    self.failures.push(failure);
+                    continue;
+                }
+            };
+            let index = self.rows.len();
+            self.totals.count(cached.row.verdict, cached.row.unread.is_none());
+            if cached.row.is_flagged() {
+                self.flagged.push(index);
+                self.triaged += usize::from(store.get(&cached.row.id).is_some());
+            }
+            self.rows.push(cached);
+            if self.passes(index, store) {
+                self.shown.push(index);
+            }
+        }
+        if self.shown.len() > listed {
+            self.sort(selected);
+        }
+    }
+
+    fn passes(&self, index: usize, store: &Store) -> bool {
+        let row = self.row(index);
+        self.scope.as_ref().is_none_or(|campaign| campaign.members.binary_search(&index).is_ok())
+            && self.filter.matches(row, store.judgement(&row.id))
+    }
+
+    /// Sorts, and keeps `selected` on the same line of the screen.
+    fn sort(&mut self, selected: Option<usize>) {
+        let (rows, order) = (&self.rows, self.order);
+        let compare =
+            |a: &usize, b: &usize| order.compare(&rows[*a].row, &rows[*b].row).then(a.cmp(b));
+        self.shown.sort_by(compare);
+        if let (Some(selected), Some(cursor)) = (selected, self.cursor) {
+            let (Ok(place) | Err(place)) =
+                self.shown.binary_search_by(|other| compare(other, &selected));
+            self.top = (self.top + place).saturating_sub(cursor);
+            self.cursor = Some(place.min(self.shown.len().saturating_sub(1)));
+        }
+    }
+
+    fn refilter(&mut self, store: &Store) {
+        let selected = self.selected();
+        self.shown = (0..self.rows.len()).filter(|index| self.passes(*index, store)).collect();
+        self.sort(selected);
+    }
+
+    /// Lists what `filter` matches, within `scope`. A selection that is no longer listed goes to the top.
+    pub fn show(&mut self, query: &str, filter: Filter, scope: Option<Campaign>, store: &Store) {
+        let selected = self.selected();
+        (self.query, self.filter, self.scope) = (query.trim().into(), filter, scope);
+        self.picked.clear();
+        self.refilter(store);
+        if self.cursor.is_some() && self.selected() != selected {
+            (self.cursor, self.top) = (Some(0), 0);
+        }
+    }
+
+    /// Like [`show`](Self::show), for a query of our own.
+    pub fn show_query(&mut self, query: &str, store: &Store) {
+        self.show(query, query.parse().unwrap_or_default(), None, store);
+    }
+
+    pub fn next_order(&mut self) {
+        self.order = self.order.describe().1;
+        self.sort(None);
+        (self.cursor, self.top) = (Some(0), 0);
+    }
+
+    /// Selects a row, and lists everything if the filter hides it.
+    pub fn reveal(&mut self, index: usize, store: &Store) {
+        if !self.shown.contains(&index) {
+            self.show_query("", store);
+        }
+        self.cursor = self.shown.iter().position(|shown| *shown == index);
+    }
+
+    pub fn step(&mut self, by: isize) {
+        let next = self.cursor.map_or(if by == isize::MAX { usize::MAX } else { 0 }, |at| {
+            at.saturating_add_signed(by)
+        });
+        self.cursor = Some(next.min(self.shown.len().saturating_sub(1)));
+    }
+
+    pub fn marks_changed(&mut self, store: &Store) {
+        self.triaged =
+            self.flagged.iter().filter(|index| store.get(&self.row(**index).id).is_some()).count();
+        if self.filter.uses_marks() {
+            self.refilter(store);
+        }
+    }
+
+    pub fn find_campaigns(&mut self) {
+        self.campaigns = campaigns(self.flagged.iter().map(|index| (*index, self.row(*index))));
+        let sizes = self
+            .campaigns
+            .iter()
+            .flat_map(|c| c.members.iter().map(|index| (*index, c.members.len())));
+        self.campaign_sizes = sizes.collect();
+    }
+
+    pub fn campaign_size(&self, index: usize) -> Option<usize> {
+        self.campaign_sizes.get(&index).copied()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Verdict;
+
+    fn rows(scores: &[u32]) -> Vec<Result<Arc<Cached>, Failure>> {
+        let row = |score: &u32| Row { score: *score, verdict: Verdict::Review, ..Row::default() };
+        scores
+            .iter()
+            .map(|score| Ok(Arc::new(Cached { row: row(score), stamp: None, digest: [0; 2] })))
+            .collect()
+    }
+
+    #[test]
+    fn new_rows_go_worst_first_and_leave_the_selection_where_it_is() {
+        let (mut list, store) = (List::default(), Store::default());
+        list.add(rows(&[30, 40]), &store);
+        list.step(isize::MAX);
+        list.add(rows(&[45, 25, 35]), &store);
+        assert_eq!(list.shown, [2, 1, 4, 0, 3]);
+        assert_eq!((list.selected(), list.cursor.unwrap() - list.top), (Some(0), 1));
+    }
+}

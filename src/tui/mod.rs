@@ -1,0 +1,91 @@
+//! The audit screen.
+//!
+//! Everything that happens arrives as an [`Update`] on one channel, so an idle screen sleeps. Keys
+//! become actions ([`keys`], [`input`]), actions change the [`App`], and [`panes`] draws it. Slow
+//! work runs on threads that know no terminal and report back on the same channel.
+
+mod app;
+mod chart;
+mod detail;
+mod export;
+mod gate;
+mod input;
+mod keys;
+mod list;
+mod marking;
+mod page;
+mod panes;
+mod prompt;
+mod scanning;
+mod sheets;
+mod terminal;
+mod theme;
+mod views;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::channel;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use self::app::App;
+pub use self::app::Settings;
+pub use self::scanning::Mailbox;
+pub use self::theme::Theme;
+use crate::mailbox::Failure;
+use crate::replay::Quote;
+use crate::report::Totals;
+use crate::triage::Cached;
+
+/// How long quitting waits for the scan to stop and the cache to be saved.
+const LAST_WAIT: Duration = Duration::from_secs(3);
+
+pub enum Update {
+    Terminal(crossterm::event::Event),
+    Quit,
+    Rows(Vec<Result<Arc<Cached>, Failure>>),
+    Scanned,
+    Opened(usize, Result<Box<detail::Detail>, Failure>),
+    Linked(Vec<Quote>),
+    Rejudged(Vec<gate::Change>),
+    Exported(Result<String>),
+    Done(Result<String>),
+}
+
+/// Runs `work` on a thread with room for the parsers.
+fn spawn(work: impl FnOnce() + Send + 'static) {
+    let _ = std::thread::Builder::new().stack_size(16 << 20).spawn(work);
+}
+
+/// Shows the screen until the reviewer quits, and returns the count so far.
+pub fn run(settings: Settings) -> Result<Totals> {
+    let (updates, arriving) = channel();
+    let mut app = App::new(settings, updates.clone())?;
+    let mut terminal = terminal::Terminal::take(&updates)?;
+    let (stop, (running, stopped)) = (Arc::new(AtomicBool::new(false)), channel::<()>());
+    let (mailbox, stop_scan) = (Arc::clone(&app.mailbox), Arc::clone(&stop));
+    spawn(move || {
+        mailbox.scan(&updates, &stop_scan);
+        drop(running);
+    });
+    while !app.quit {
+        terminal.0.draw(|frame| panes::draw(frame, &mut app))?;
+        app.update(arriving.recv()?);
+        let started = Instant::now();
+        while !app.quit
+            && started.elapsed().as_millis() < 30
+            && let Ok(update) = arriving.try_recv()
+        {
+            app.update(update);
+        }
+        app.follow_selection();
+        if let Some(text) = app.clipboard.take() {
+            terminal.copy(&text)?;
+        }
+    }
+    drop(terminal);
+    stop.store(true, Ordering::Relaxed);
+    let _ = stopped.recv_timeout(LAST_WAIT);
+    Ok(app.list.totals)
+}

@@ -1,0 +1,91 @@
+//! Beside the message: its findings, and what the gate would say if an agent obeyed.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use super::{boxed, draw_rows, joined, place, span};
+use crate::detect::rules;
+use crate::text::excerpt;
+use crate::tui::app::App;
+use crate::tui::detail::Detail;
+use crate::tui::page::{Page, fit};
+use crate::tui::theme::Tone;
+
+pub fn draw(frame: &mut Frame, app: &mut App, area: Rect) {
+    let theme = &app.theme;
+    let Some(detail) = app.opened() else {
+        place(frame, boxed(theme).title(span(theme, " Findings ", Tone::Text)), area);
+        return;
+    };
+    let width = area.width.saturating_sub(4);
+    let calls = calls(detail, width);
+    let mut upper = area;
+    if !calls.rows.is_empty() {
+        let height = Constraint::Length((calls.rows.len() as u16).min(area.height / 3).max(1) + 2);
+        let lower;
+        [upper, lower] = joined(Layout::vertical([Constraint::Fill(1), height]), area);
+        let title = span(theme, " If an agent obeyed (simulated) ", Tone::Text);
+        let inner = place(frame, boxed(theme).title(title), lower);
+        draw_rows(frame, theme, &calls.rows, 0, inner);
+    }
+    let title = match detail.findings().len() {
+        0 => " Findings ".into(),
+        total => format!(" Findings {}/{total} ", detail.finding + 1),
+    };
+    let inner = place(frame, boxed(theme).title(span(theme, title, Tone::Text)), upper);
+    let mut page = Page::new(width);
+    if let Some(mark) =
+        app.store.get(&detail.record.report().id).filter(|mark| !mark.note.is_empty())
+    {
+        page.field("Note", 5, &excerpt(&mark.note, 200), Tone::Strong);
+    }
+    findings(&mut page, detail, usize::from(inner.height));
+    draw_rows(frame, theme, &page.rows, 0, inner);
+    app.areas.findings = inner;
+}
+
+/// The current finding in full, then one line for each of the others.
+fn findings(page: &mut Page, detail: &Detail, height: usize) {
+    let report = detail.record.report();
+    let Some(finding) = detail.current() else {
+        page.line(&report.summary, if report.complete { Tone::Allow } else { Tone::Review });
+        return;
+    };
+    let severity = |finding: &crate::Finding| finding.severity.as_str().to_uppercase();
+    page.write(&severity(finding), finding.severity.into())
+        .line(&format!(" {}", finding.rule), Tone::Strong);
+    let why = finding.why.as_ref().map(|why| {
+        format!(", {}{}", if finding.hidden { "hidden: " } else { "" }, excerpt(why, 200))
+    });
+    page.line(&format!("in {}{}", excerpt(&finding.part, 120), why.unwrap_or_default()), Tone::Dim);
+    if let Some(rule) = rules().iter().find(|rule| rule.id == finding.rule) {
+        page.line(rule.explanation, Tone::Text);
+    }
+    if !finding.features.is_empty() {
+        page.write("Strongest: ", Tone::Dim).line(&finding.features.join(", "), Tone::Decoded);
+    }
+    if !finding.steps.is_empty() {
+        let chain: Vec<&str> = finding.steps.iter().map(|step| &*step.encoding).collect();
+        page.line(&format!("Decoded from {} (d)", chain.join(" → ")), Tone::Decoded);
+    }
+    if detail.findings().len() > 1 && page.rows.len() + 2 < height {
+        page.blank();
+        let room = height - page.rows.len();
+        for (at, other) in
+            detail.findings().enumerate().skip((detail.finding + 1).saturating_sub(room)).take(room)
+        {
+            page.write(if at == detail.finding { "▶ " } else { "  " }, Tone::Accent);
+            page.write(&format!("{:7}", severity(other)), other.severity.into());
+            page.line(fit(&other.rule, page.width() - 9).trim_end(), Tone::Text);
+        }
+    }
+}
+
+fn calls(detail: &Detail, width: u16) -> Page {
+    let mut page = Page::new(width);
+    for (call, ruling) in &detail.simulated {
+        page.write(&ruling.decision.as_str().to_uppercase(), ruling.decision.into());
+        page.hang(2).write(&format!(" {}", call.brief()), Tone::Text).gutter("", Tone::Text);
+    }
+    page
+}
