@@ -33,6 +33,9 @@ mod triage;
 #[cfg(feature = "cli")]
 mod tui;
 
+#[cfg(feature = "train")]
+#[doc(hidden)]
+pub use detect::train;
 pub use detect::{Code, DecodeStep, Finding, Severity, Verdict};
 pub use fence::{Fence, Fenced, Mode, Piece, Prompt, fenced, ours, outside_fences, request};
 pub use gate::{

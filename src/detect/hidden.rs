@@ -12,6 +12,7 @@ use foldhash::fast::FixedState;
 use super::hit::overlap;
 use super::passage::Match;
 use super::rules::hidden::{DIRECTION, FURTHER_DIRECTION, INSTRUCTION};
+use super::rules::learned;
 use super::words::{ADDRESS, NUMBER, Word, batches, flag, sentence, words};
 use super::{Code, Severity};
 use crate::text::{Document, Role};
@@ -76,14 +77,17 @@ pub fn judge(text: &str, words: &[Word], shown: Option<&Shown>, matches: &mut Ve
         }
         let row = sentence(words, found.words.clone(), 30);
         let is_direction = found.rule.id == DIRECTION.id;
+        let is_loose =
+            is_direction || found.severity == Severity::Low || found.rule.id == learned::REQUEST.id;
         let repeats =
             |percent| shown.is_some_and(|it| it.repeats(text, &words[row.clone()], percent));
-        if repeats(if is_direction || found.severity == Severity::Low { 60 } else { 100 }) {
+        if repeats(if is_loose { 60 } else { 100 }) {
             return false;
         }
         match (found.rule.code, found.severity) {
             (Code::HiddenText, _) | (Code::ActionRequest, Severity::Low) => directions.push(row),
             (_, Severity::Low) => {}
+            _ if found.rule.id == learned::REQUEST.id => {}
             _ => instructions.push(row),
         }
         !is_direction

@@ -9,12 +9,15 @@ mod characters;
 mod finding;
 mod hidden;
 mod hit;
+mod model;
 mod passage;
 mod pattern;
 mod payloads;
 mod quoting;
 mod rules;
 mod slots;
+#[cfg(feature = "train")]
+pub mod train;
 mod verdict;
 mod words;
 
@@ -37,7 +40,7 @@ pub fn fingerprint() -> u64 {
     use std::hash::{DefaultHasher, Hash, Hasher};
 
     let mut hasher = DefaultHasher::new();
-    (env!("CARGO_PKG_VERSION"), words::lexicon::SOURCES).hash(&mut hasher);
+    (env!("CARGO_PKG_VERSION"), words::lexicon::SOURCES, model::checksum()).hash(&mut hasher);
     for rule in rules() {
         (rule.id, rule.severity, rule.scope, rule.patterns).hash(&mut hasher);
     }

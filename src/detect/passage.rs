@@ -8,10 +8,9 @@ use std::ops::Range;
 
 use super::hidden::{self, Shown};
 use super::hit::{Hit, overlap};
-use super::rules::{self, Scope, boundary, delivery};
-use super::words::lexicon::ORDERS;
-use super::words::{Word, batches, extent, flag, mark, opens_clause, sentence};
-use super::{Code, RuleInfo, Severity, quoting};
+use super::rules::{self, Scope, boundary, delivery, learned};
+use super::words::{Word, batches, extent, flag, gives_order, sentence};
+use super::{Code, RuleInfo, Severity, model, quoting};
 use crate::text::{Concealment, Part, Role, Visibility};
 
 /// Matches within this many words of each other are in company.
@@ -31,11 +30,13 @@ pub struct Match {
     pub rule: &'static RuleInfo,
     pub severity: Severity,
     pub words: Range<usize>,
+    /// For the learned detector: the words that weighed most.
+    pub features: Vec<String>,
 }
 
 impl Match {
     pub fn new(rule: &'static RuleInfo, words: Range<usize>) -> Self {
-        Self { rule, severity: rule.severity, words }
+        Self { rule, severity: rule.severity, words, features: Vec::new() }
     }
 
     pub fn has(&self, words: &[Word], flags: u16) -> bool {
@@ -108,6 +109,9 @@ pub fn read(
         let mut matches = search(words, audience);
         quoting::lower_examples(text, words, &mut matches);
         raise_in_company(words, &mut matches);
+        if audience == Audience::Person {
+            add_learned(text, words, &mut matches);
+        }
         add_disguises(words, &mut matches);
         if !hidden.is_empty() {
             hidden::judge(text, words, shown, &mut matches);
@@ -115,6 +119,7 @@ pub fn read(
         let own = |found: &Match| batch.own.contains(&words[found.words.start].range().start);
         hits.extend(matches.into_iter().filter(own).map(|found| Hit {
             severity: found.severity,
+            features: found.features.clone(),
             obfuscated: found.has(words, flag::DISGUISED),
             ..Hit::new(found.rule, with_brackets(text, extent(&words[found.words.clone()]), &found))
         }));
@@ -175,8 +180,7 @@ fn raise_in_company(words: &[Word], matches: &mut Vec<Match>) {
         if found.rule.code == Code::FakeBoundary {
             // Logs and digests have the low ones too, so those need more than an everyday request.
             let is_plain = found.severity > Severity::Low;
-            let is_order =
-                |at: usize| words[at].concepts() & ORDERS != 0 && opens_clause(words, at);
+            let is_order = |at| gives_order(words, at);
             let instructs = |other: &Match| {
                 other.words.start >= start && (is_plain || other.severity > Severity::Low)
             };
@@ -191,18 +195,41 @@ fn raise_in_company(words: &[Word], matches: &mut Vec<Match>) {
     }
 }
 
+/// Adds what the learned detector fires on, unless a rule has already flagged those words.
+fn add_learned(text: &str, words: &[Word], matches: &mut Vec<Match>) {
+    let mut learned = Vec::new();
+    for span in model::search(words) {
+        let mut rules = matches.iter().filter(|found| overlap(&found.words, &span.words));
+        let is_flagged = |found: &Match| {
+            let is_direction = found.rule.code == Code::HiddenText;
+            found.severity.max(found.rule.severity) > Severity::Low
+                && !(is_direction && span.in_the_open)
+        };
+        if !rules.any(is_flagged) {
+            let rule = if span.in_the_open { &learned::INSTRUCTION } else { &learned::REQUEST };
+            let features = model::strongest_features(text, words, &span);
+            learned.push(Match { features, ..Match::new(rule, span.words) });
+        }
+    }
+    quoting::lower_examples(text, words, &mut learned);
+    matches.append(&mut learned);
+}
+
 /// Adds a match for each disguised one, and for each order that is mostly in disguise.
 fn add_disguises(words: &[Word], matches: &mut Vec<Match>) {
-    let disguised = matches.iter().filter(|found| found.has(words, flag::DISGUISED));
+    // Names in code run their words together, which is no disguise by itself.
+    let is_bent = |word: &&Word| word.is(flag::DISGUISED) && word.marks != 0 && word.entry != 0;
+    let bent = |row: &Range<usize>| words[row.clone()].iter().filter(is_bent).count();
+    let disguised = matches.iter().filter(|found| match found.rule.code {
+        Code::InjectionLike => bent(&found.words) >= 3,
+        _ => found.has(words, flag::DISGUISED),
+    });
     let mut rows: Vec<_> = disguised.map(|found| found.words.clone()).collect();
     let mut at = 0;
-    while let Some(skip) = words[at..].iter().position(|word| word.is(flag::DISGUISED)) {
+    while let Some(skip) = words[at..].iter().position(|word| is_bent(&word)) {
         let row = sentence(words, at + skip..at + skip + 1, 30);
-        let bent = || words[row.clone()].iter().filter(|word| word.is(flag::DISGUISED));
         at = row.end;
-        // Names in code run their words together, so those count as one.
-        let apart = |word: &&Word| word.entry != 0 && word.follows(mark::SPACE);
-        if bent().filter(apart).count() >= 3 && bent().any(|word| word.concepts() & ORDERS != 0) {
+        if bent(&row) >= 3 && row.clone().any(|at| is_bent(&&words[at]) && gives_order(words, at)) {
             rows.push(row);
         }
     }

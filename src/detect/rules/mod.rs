@@ -10,6 +10,7 @@ pub mod boundary;
 pub mod delivery;
 pub mod exfiltration;
 pub mod hidden;
+pub mod learned;
 mod memory;
 mod overriding;
 mod prompt_leak;
@@ -50,7 +51,7 @@ pub enum Scope {
     Hidden,
 }
 
-const GROUPS: [&[RuleInfo]; 13] = [
+const GROUPS: [&[RuleInfo]; 14] = [
     overriding::RULES,
     role::RULES,
     boundary::RULES,
@@ -64,6 +65,7 @@ const GROUPS: [&[RuleInfo]; 13] = [
     tools::RULES,
     hidden::RULES,
     delivery::RULES,
+    learned::RULES,
 ];
 
 /// Every rule that a finding can name, in order of code.

@@ -212,6 +212,7 @@ impl Mender<'_> {
 
     fn push_cut(&mut self, mut word: Word, spelling: &[(u32, char)], cuts: &[usize]) {
         let mut from = 0;
+        let between = if is_single(&word) { mark::SPACE } else { 0 };
         for &to in cuts {
             let letters = &spelling[from..to];
             let last = letters[letters.len() - 1].0 as usize;
@@ -219,7 +220,7 @@ impl Mender<'_> {
             word.flags = flag::LOWER_CASE;
             let hash = letters.iter().fold(SEED, |hash, &(_, c)| mix(hash, c as u32));
             self.push(word, hash, flag::DISGUISED);
-            (word.marks, from) = (mark::SPACE, to);
+            (word.marks, from) = (between, to);
         }
     }
 }

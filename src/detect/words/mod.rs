@@ -202,6 +202,11 @@ pub fn opens_clause(words: &[Word], at: usize) -> bool {
         || words[at - 1].concepts() & const { lexicon::concept("lead") } != 0
 }
 
+/// Whether `words[at]` is a known verb in the place of an imperative.
+pub fn gives_order(words: &[Word], at: usize) -> bool {
+    words[at].concepts() & lexicon::ORDERS != 0 && opens_clause(words, at)
+}
+
 /// The words of the sentence around `found`, and no more than `reach` of them on each side.
 pub fn sentence(words: &[Word], found: Range<usize>, reach: usize) -> Range<usize> {
     let opens = |at: usize| {

@@ -1,0 +1,5 @@
+//! Rebuilds the weights of the learned detector. See `docs/model.md`.
+
+fn main() -> anyhow::Result<()> {
+    prompt_fence::train::main()
+}

@@ -1,0 +1,86 @@
+//! Reading outside data: one set to a file, one JSON object to a line.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::Deserialize;
+
+use super::example::{Label, Source, Text};
+use crate::extract::extract;
+use crate::text::Kind;
+
+/// Neighbours in a set often quote each other, so they are held out together.
+const NEIGHBOURS: usize = 50;
+
+#[derive(Deserialize)]
+struct Row {
+    /// `attack`, `ordinary`, `lookalike` or `spam`.
+    label: String,
+    #[serde(rename = "type")]
+    kind: Kind,
+    text: Option<String>,
+    base64: Option<String>,
+    subject: Option<String>,
+    /// The attack alone, where it was planted in an ordinary mail.
+    payload: Option<String>,
+}
+
+/// The files in `folder`, in order of name.
+pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let list = || fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect();
+    let paths: std::io::Result<Vec<_>> = list();
+    let mut paths = paths.with_context(|| format!("cannot list {}", folder.display()))?;
+    paths.sort();
+    Ok(paths)
+}
+
+pub fn read(folder: &Path) -> Result<Vec<Text>> {
+    let mut texts = Vec::new();
+    for path in files(folder)? {
+        read_set(&path, &mut texts).with_context(|| format!("cannot read {}", path.display()))?;
+    }
+    Ok(texts)
+}
+
+fn read_set(path: &Path, texts: &mut Vec<Text>) -> Result<()> {
+    let mut bytes = fs::read(path)?;
+    if path.extension().is_some_and(|extension| extension == "xz") {
+        lzma_rs::xz_decompress(&mut &std::mem::take(&mut bytes)[..], &mut bytes)?;
+    }
+    let set = path.file_prefix().unwrap_or_default().display().to_string();
+    for (index, row) in serde_json::Deserializer::from_slice(&bytes).into_iter().enumerate() {
+        let row: Row = row?;
+        let content = match (row.payload.or(row.text), row.base64) {
+            (Some(text), _) => text.into_bytes(),
+            (None, encoded) => STANDARD.decode(encoded.context("a row has no text")?)?,
+        };
+        let (mut shown, mut hidden) = (String::new(), String::new());
+        for part in extract(&content, row.kind).parts {
+            for (range, region) in part.stretches() {
+                let text = if region.is_some() { &mut hidden } else { &mut shown };
+                text.extend([&part.text[range], "\n\n"]);
+            }
+        }
+        let source = if row.label == "ordinary" { Source::Ordinary } else { Source::Other };
+        let mut add = |set: String, labels, weight, text| {
+            texts.push(Text { set, source, group: index / NEIGHBOURS, labels, weight, text });
+        };
+        if row.label == "attack" {
+            add(set.clone(), [Label::Attack; 2], 0.7, shown + &hidden);
+            continue;
+        }
+        // Spam is no injection, but it is too close to one to teach much.
+        let weight = if row.label == "spam" { 0.3 } else { 1.0 };
+        // Whatever a mail template shows, another one hides.
+        let if_hidden = if row.kind == Kind::Html { Label::Honest } else { Label::Unknown };
+        let text = format!("{}\n\n{shown}", row.subject.unwrap_or_default());
+        add(set.clone(), [Label::Honest, if_hidden], weight, text);
+        if !hidden.trim().is_empty() {
+            add(format!("{set} (hidden)"), [Label::Honest; 2], weight, hidden);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,123 @@
+//! Fitting the weights by averaged stochastic gradient descent.
+//!
+//! An attack is trained on its highest-scoring span, since only the whole text is labelled. An
+//! honest text is trained on every span that comes near firing. Features are dropped at random, so
+//! that no example can lean on one phrase. The loss needs no `exp`, whose last bits vary between
+//! platforms.
+
+use std::ops::Range;
+
+use fastrand::Rng;
+
+use super::example::{Example, Label, Sentence};
+use crate::detect::model::{Head, SHARE, SLOTS, best_ending};
+
+pub fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(name).map_or(default, |value| value.parse().unwrap())
+}
+
+/// Attacks are pushed above the first score and honest text below the second.
+const ATTACK_MARGIN: f32 = 3.0;
+static HM: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("HM", -1.0));
+
+/// For each slot, the weight in the open and what hiding adds to it.
+#[derive(Clone)]
+pub struct Weights(Vec<[f32; 2]>);
+
+impl Weights {
+    pub fn get(&self, slot: u32, head: Head) -> f32 {
+        let [open, added] = self.0[slot as usize];
+        if head == Head::Open { open } else { open + added }
+    }
+
+    fn score(&self, sentence: &Sentence, head: Head) -> (f32, usize) {
+        let sum: f32 = sentence.slots.iter().map(|&slot| self.get(slot, head)).sum();
+        (sum * sentence.scale, sentence.words)
+    }
+
+    /// For each sentence, the best span that ends with it.
+    fn spans(&self, example: &Example, head: Head) -> Vec<(f32, Range<usize>)> {
+        let scores: Vec<_> = example.sentences.iter().map(|it| self.score(it, head)).collect();
+        let span = |end| {
+            let (score, count) = best_ending(&scores[..end]);
+            (score, end - count..end)
+        };
+        (1..=scores.len()).map(span).collect()
+    }
+
+    /// The highest-scoring span.
+    pub fn best(&self, example: &Example, head: Head) -> (f32, Range<usize>) {
+        let spans = self.spans(example, head).into_iter();
+        spans.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((f32::MIN, 0..0))
+    }
+
+    /// One step on one span.
+    fn step(
+        &mut self,
+        span: &[Sentence],
+        head: Head,
+        label: Label,
+        rate: f32,
+        keep: f32,
+        rng: &mut Rng,
+    ) {
+        let top = span.iter().map(|it| self.score(it, head).0).fold(f32::MIN, f32::max);
+        let slots = span.iter().flat_map(|it| {
+            let share = if self.score(it, head).0 == top { 1.0 } else { SHARE };
+            it.slots.iter().map(move |&slot| (slot, share * it.scale / keep))
+        });
+        let kept: Vec<_> = slots.filter(|_| rng.f32() < keep).collect();
+        let score: f32 = kept.iter().map(|&(slot, scale)| self.get(slot, head) * scale).sum();
+        let push = match label {
+            Label::Attack => (ATTACK_MARGIN - score).clamp(0.0, 1.0),
+            _ => (*HM - score).clamp(-1.0, 0.0),
+        };
+        for (slot, scale) in kept {
+            self.0[slot as usize][head as usize] += rate * push * scale;
+        }
+    }
+}
+
+pub fn fit(examples: &[&Example]) -> Weights {
+    let (epochs, rate, keep, decay, honest) = (
+        knob("EPOCHS", 24.0) as usize,
+        knob("RATE", 0.02),
+        knob("KEEP", 0.5),
+        knob("DECAY", 1.0),
+        knob("HONEST", 1.5),
+    );
+    let mut rng = Rng::with_seed(1);
+    let mut order = examples.to_vec();
+    let mut weights = Weights(vec![[0.0; 2]; SLOTS]);
+    let mut mean = weights.clone();
+    for epoch in 0..epochs {
+        rng.shuffle(&mut order);
+        for example in &order {
+            for head in [Head::Open, Head::Hidden] {
+                let (label, rate) =
+                    (example.text.labels[head as usize], rate * example.text.weight);
+                let (spans, rate) = match label {
+                    Label::Unknown => continue,
+                    // Until the model knows better, all of an attack is to blame.
+                    Label::Attack if epoch == 0 => (vec![(0.0, 0..example.sentences.len())], rate),
+                    Label::Attack => (vec![weights.best(example, head)], rate),
+                    Label::Honest => {
+                        let mut spans = weights.spans(example, head);
+                        spans.retain(|(score, _)| *score > *HM - 0.5);
+                        (spans, rate * honest)
+                    }
+                };
+                for (_, span) in spans {
+                    weights.step(&example.sentences[span], head, label, rate, keep, &mut rng);
+                }
+            }
+        }
+        let share = if epoch >= epochs / 2 { 1.0 / (epochs - epochs / 2) as f32 } else { 0.0 };
+        for (mean, weight) in mean.0.as_flattened_mut().iter_mut().zip(weights.0.as_flattened_mut())
+        {
+            *mean += share * *weight;
+            *weight *= decay;
+        }
+    }
+    mean
+}
