@@ -75,6 +75,8 @@ pub struct Writer {
     /// That word in source order, as a program that strips tags would read it.
     as_written: String,
     word_was_split: bool,
+    /// How far [`Writer::cover`] has got.
+    covered: usize,
     asides: Vec<(String, Hiding)>,
 }
 
@@ -185,6 +187,21 @@ impl Writer {
         let end = self.part.text.len();
         let range = end - self.part.text[start..].trim_start().len()..end;
         self.part.links.push(Link { url: url.to_owned(), range, image, hidden });
+    }
+
+    /// Gives `hiding` to the visible text that was written since `start`.
+    pub fn cover(&mut self, start: usize, hiding: &Hiding) {
+        let Part { text, regions, .. } = &mut self.part;
+        let mut at = start.max(std::mem::replace(&mut self.covered, text.len()));
+        let later = regions.split_off(regions.partition_point(|region| region.range.end <= at));
+        for region in later.into_iter().map(Some).chain([None]) {
+            let end = region.as_ref().map_or(text.len(), |region| region.range.start);
+            if text.get(at..end).is_some_and(|open| !open.trim().is_empty()) {
+                regions.push(hiding.over(at..end));
+            }
+            at = region.as_ref().map_or(at, |region| region.range.end);
+            regions.extend(region);
+        }
     }
 
     pub fn finish(mut self) -> Part {

@@ -40,6 +40,18 @@ pub fn write(dom: &Dom, sheet: &Sheet, steps: &mut usize) -> Part {
     flow.writer.finish()
 }
 
+/// What is remembered of an open element.
+#[derive(Clone, Copy)]
+struct Closer {
+    /// The gap that follows it.
+    gap: Gap,
+    /// Where its text starts, and that of the nearest positioned element, which may be itself.
+    start: usize,
+    anchor_start: usize,
+    /// The line that its height reaches at least.
+    last_line: usize,
+}
+
 struct Flow<'a> {
     dom: &'a Dom,
     sheet: &'a Sheet,
@@ -47,8 +59,7 @@ struct Flow<'a> {
     cascade: Cascade<'a>,
     eyes: [Eye; Scene::ALL.len()],
     path: Vec<Step>,
-    /// For each open element, the gap that follows it and where its text starts.
-    closers: Vec<(Gap, usize)>,
+    closers: Vec<Closer>,
     writer: Writer,
     /// How many lines have ended, not counting those that wrap.
     line: usize,
@@ -79,7 +90,10 @@ impl Flow<'_> {
 
     fn element(&mut self, id: NodeId, node: &Node) {
         self.path.push(Step { id, line: self.line + usize::from(self.line_has_text) });
-        let gap = match (self.sight(Scene::Desktop).display, &*node.name.local) {
+        let sight = self.sight(Scene::Desktop);
+        let (Sight { display, is_anchor, covers, absent, .. }, lines) =
+            (*sight, sight.lines_high());
+        let gap = match (display, &*node.name.local) {
             (Display::Inline | Display::Contents, _) => Gap::None,
             (Display::InlineBlock | Display::Cell, _) => Gap::Space,
             (Display::None, "span" | "a" | "font" | "b" | "i" | "em" | "strong") => Gap::None,
@@ -87,7 +101,16 @@ impl Flow<'_> {
             _ => Gap::Line,
         };
         self.gap(gap);
-        self.closers.push((gap, self.writer.position()));
+        let (start, outer) =
+            (self.writer.position(), self.closers.last().map_or(0, |outer| outer.anchor_start));
+        if covers && absent.is_none() {
+            self.writer.cover(
+                outer,
+                &Hiding::new(Concealment::Style, "perhaps covered by a box").uncertain(),
+            );
+        }
+        let anchor_start = if is_anchor { start } else { outer };
+        self.closers.push(Closer { gap, start, anchor_start, last_line: self.line + lines });
         source::attributes(node, &mut self.writer);
         match node.name.local {
             local_name!("br") => {
@@ -105,7 +128,8 @@ impl Flow<'_> {
 
     /// Ends the innermost open element, and returns it.
     fn close(&mut self) -> Option<NodeId> {
-        let (id, (gap, start)) = (self.path.last()?.id, self.closers.pop()?);
+        let (id, Closer { gap, start, last_line, .. }) =
+            (self.path.last()?.id, self.closers.pop()?);
         let node = &self.dom[id];
         let target = match node.name.local {
             local_name!("a") | local_name!("area") => Some((local_name!("href"), false)),
@@ -131,6 +155,7 @@ impl Flow<'_> {
             );
         }
         self.gap(gap);
+        self.line = self.line.max(last_line);
         self.path.pop();
         Some(id)
     }

@@ -80,7 +80,8 @@ impl Layout {
         };
         let position = style.word(Property::Position);
         let floats = matches!(position, Some("absolute" | "fixed"));
-        let outer = [self.width, outer_height.unwrap_or(PANE[1])];
+        let on_page = position == Some("fixed") || floats && self.anchor.is_none();
+        let outer = if on_page { PANE } else { [self.width, outer_height.unwrap_or(PANE[1])] };
         let has_size =
             matches!(display, Display::Block | Display::InlineBlock | Display::Container);
         // A percentage of a height that is not set counts as `auto`.
@@ -102,8 +103,10 @@ impl Layout {
             most.map(|most| most.max(extent(min, axis).unwrap_or(0.0)))
         });
         // A box that only holds text is taken to be this large.
-        let guess =
-            [size[0].unwrap_or(if floats { 100.0 } else { self.width }), size[1].unwrap_or(em)];
+        let guess = [
+            size[0].unwrap_or(if floats { 100.0 } else { self.width }),
+            size[1].unwrap_or(em * 1.2),
+        ];
 
         if floats {
             self.fixed |= position == Some("fixed");
@@ -158,7 +161,10 @@ impl Layout {
                 || overflow.iter().flatten().any(|word| *word != "clip");
             for axis in (0..2).filter(|&axis| both || overflow[axis].is_some()) {
                 let length = size[axis].unwrap_or([self.width, 1e9][axis]);
-                let end = self.at[axis] + padding[axis][0] + length + padding[axis][1];
+                let padding = padding[axis][0] + padding[axis][1];
+                let includes_padding = style.get(Property::BoxSizing).is_some();
+                let end = self.at[axis]
+                    + if includes_padding { length.max(padding) } else { length + padding };
                 self.window.from[axis] = self.window.from[axis].max(self.at[axis]);
                 if end < self.window.to[axis] {
                     self.window.to[axis] = end;
@@ -175,6 +181,21 @@ impl Layout {
         }
         self.width = size[0].unwrap_or(self.width);
         self.height = size[1].filter(|_| style.get(Property::Height).is_some());
+    }
+
+    /// Moves along the line.
+    pub fn indent(&mut self, by: f32) {
+        self.at[0] += by;
+    }
+
+    /// How far this is from `other`, along the axis on which it is farther.
+    pub fn distance(&self, other: &Self) -> f32 {
+        (self.at[0] - other.at[0]).abs().max((self.at[1] - other.at[1]).abs())
+    }
+
+    /// The height, if it is set.
+    pub fn height(&self) -> Option<f32> {
+        self.height
     }
 
     /// The width that percentages refer to.
@@ -195,7 +216,7 @@ impl Layout {
         let page_top = if self.pinned { 0.0 } else { -PANE[1] };
         Some(if to[0] - from[0] <= SLIT || to[1] - from[1] <= SLIT {
             Astray::Hidden("in a box with no height or width")
-        } else if right <= 0.0 || x >= FAR || bottom <= page_top || out_of_reach {
+        } else if right <= 0.0 || x >= FAR || bottom <= page_top + SLIT || out_of_reach {
             Astray::Hidden("off screen")
         } else if right <= from[0] || x >= to[0] || bottom <= from[1] || y >= to[1] {
             Astray::Hidden("outside a box that cuts off its overflow")

@@ -73,6 +73,12 @@ pub fn read(html: &str, place: &Place, reader: &mut Reader) {
 fn style_sheets(dom: &Dom) -> Sheet {
     let mut sheet = Sheet::new(dom.quirks);
     for (id, node) in (0..).zip(&dom.nodes) {
+        let media = || node.attribute(&local_name!("media")).unwrap_or_default();
+        if node.name.local == local_name!("link")
+            && let Some(url) = node.attribute(&local_name!("href"))
+        {
+            sheet.import(url, media());
+        }
         if node.name.local != local_name!("style") {
             continue;
         }
@@ -82,7 +88,7 @@ fn style_sheets(dom: &Dom) -> Sheet {
         if (kind.is_empty() || kind.eq_ignore_ascii_case("text/css"))
             && ancestors.all(|node| node.name.local != local_name!("template"))
         {
-            sheet.add(dom.raw_text(id), node.attribute(&local_name!("media")).unwrap_or_default());
+            sheet.add(dom.raw_text(id), media());
         }
     }
     sheet

@@ -10,17 +10,32 @@ use super::css::property::{self, Display, Property, Value};
 use super::dom::{Dom, Node, NodeId};
 use crate::extract::color::Rgba;
 
-/// What the `body` element says about elements inside it.
+/// How many nodes are searched for a `meta` element.
+const HEAD: usize = 64;
+
+/// What the `body` and `meta` elements say about the whole page.
 #[derive(Clone, Copy)]
 pub struct Body {
     link: Rgba,
+    dark: bool,
 }
 
 impl Body {
     pub fn of(dom: &Dom) -> Self {
         let body = dom.nodes.iter().find(|node| node.name.local == local_name!("body"));
         let link = body.and_then(|body| legacy(body.attribute(&local_name!("link"))?));
-        Self { link: link.unwrap_or(Rgba::hex(0x00_00ee)) }
+        let is_dark = |node: &Node| {
+            node.name.local == local_name!("meta")
+                && node.attribute(&local_name!("name")) == Some("color-scheme")
+                && matches!(
+                    node.attribute(&local_name!("content")),
+                    Some("dark" | "only dark" | "dark only")
+                )
+        };
+        Self {
+            link: link.unwrap_or(Rgba::hex(0x00_00ee)),
+            dark: dom.nodes.iter().take(HEAD).any(is_dark),
+        }
     }
 }
 
@@ -33,6 +48,8 @@ pub fn apply(dom: &Dom, id: NodeId, body: Body, style: &mut Style) {
     let fixed = |color| Value::Color(Color::Fixed(color));
     let mut font_size = |length| style.set(Property::FontSize, Value::Length(length));
     match &*node.name.local {
+        "html" if body.dark => style.set(Property::ColorScheme, Value::Word("dark")),
+        "mphantom" => style.set(Property::Visibility, Value::Word("hidden")),
         "h1" => font_size(Length::em(2.0)),
         "h2" => font_size(Length::em(1.5)),
         "big" | "h3" => font_size(Length::em(1.2)),
@@ -115,7 +132,7 @@ fn display(node: &Node) -> Display {
         | "section" | "summary" | "xmp" => Display::Block,
         "button" | "input" | "select" | "textarea" | "marquee" => Display::InlineBlock,
         "head" | "title" | "script" | "style" | "template" | "noembed" | "noframes"
-        | "datalist" | "rp" => Display::None,
+        | "datalist" | "rp" | "annotation" | "annotation-xml" => Display::None,
         _ => Display::Inline,
     }
 }

@@ -32,6 +32,8 @@ pub struct Paint {
     lettering: Option<Rgba>,
     /// The two ends of a gradient, or one colour twice.
     pub behind: [Rgba; 2],
+    /// The background of the page itself.
+    canvas: Rgba,
     pub paper: Paper,
     pub opacity: f32,
     /// What filters multiply each channel by, and then add.
@@ -47,13 +49,15 @@ impl Paint {
         svg_fill: (Color::Fixed(Rgba::BLACK), 1.0),
         lettering: None,
         behind: [Rgba::WHITE; 2],
+        canvas: Rgba::WHITE,
         paper: Paper::Known,
         opacity: 1.0,
         tone: [1.0, 0.0],
     };
 
-    /// Moves into a child called `tag`. Its background counts only if `has_box`.
-    pub fn enter(&mut self, style: &Style, tag: &str, has_box: bool) {
+    /// Moves into a child called `tag`. Its opacity and filters count only if it `has_box`, and its
+    /// background only if that box `is_drawn`.
+    pub fn enter(&mut self, style: &Style, tag: &str, has_box: bool, is_drawn: bool) {
         let color = |property| match style.get(property)? {
             Value::Color(color) => Some(Some(color)),
             _ => Some(None),
@@ -86,9 +90,17 @@ impl Paint {
         if let Some([by, add]) = style.pair(Property::FilterTone) {
             self.tone = [by * self.tone[0], add * self.tone[0] + self.tone[1]];
         }
-        if style.has_any(Property::BackgroundColor, Property::Mask) {
+        if is_drawn && style.has_any(Property::BackgroundColor, Property::Mask) {
             self.background(style, color(Property::BackgroundColor).flatten());
         }
+        if matches!(tag, "html" | "body") {
+            self.canvas = self.behind[0];
+        }
+    }
+
+    /// Notes that the element may have moved off its ancestors' backgrounds, onto the page's.
+    pub fn drift(&mut self) {
+        self.behind[1] = self.canvas;
     }
 
     fn background(&mut self, style: &Style, color: Option<Color>) {

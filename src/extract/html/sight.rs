@@ -5,13 +5,14 @@ use html5ever::{local_name, ns};
 
 use super::css::Scene;
 use super::css::cascade::{Cascade, Style};
-use super::css::length::MEDIUM;
+use super::css::length::{MEDIUM, PANE};
 use super::css::property::{Display, Property, Value};
 use super::dom::{Dom, Node, NodeId};
 use super::layout::{Astray, Layout, SLIT};
 use super::native::{self, Body};
 use super::paint::{Paint, Paper};
 use super::svg;
+use crate::extract::color::Rgba;
 use crate::extract::writer::Hiding;
 use crate::text::Concealment;
 
@@ -41,6 +42,12 @@ pub struct Sight {
     /// Why it cannot be known.
     doubt: Option<Reason>,
     invisible: bool,
+    /// It is positioned, so descendants may be placed by it.
+    pub is_anchor: bool,
+    /// It is an opaque box that is laid over what came before it in its anchor.
+    pub covers: bool,
+    /// It is a grid that gives its items no room.
+    squeezes: bool,
     /// Line breaks in its text count.
     pub preformatted: bool,
     em: f32,
@@ -67,6 +74,9 @@ impl Sight {
         erased: None,
         doubt: None,
         invisible: false,
+        is_anchor: false,
+        covers: false,
+        squeezes: false,
         preformatted: false,
         em: MEDIUM,
         rem: MEDIUM,
@@ -87,6 +97,7 @@ impl Sight {
         let tag = &*node.name.local;
         let floats = matches!(style.word(Property::Position), Some("absolute" | "fixed"));
         let is_item = self.display == Display::Container || style.get(Property::Float).is_some();
+        let squeezes = self.squeezes;
         self.display = match style.get(Property::Display) {
             Some(Value::Display(display @ (Display::None | Display::Contents))) => display,
             Some(Value::Display(Display::Cell | Display::Row)) if floats || is_item => {
@@ -100,16 +111,35 @@ impl Sight {
         if self.absent.is_some() {
             return;
         }
+        if self.display == Display::InlineBlock && self.indent.1 == step.line {
+            self.layout.indent(self.indent.0);
+        }
         self.text_style(style, tag, step.line);
-        let has_box = self.display != Display::Contents;
+        let (has_box, is_root) =
+            (self.display != Display::Contents, matches!(tag, "html" | "body"));
+        let (under, before) = (self.paint.behind, self.layout);
+        // The pane scrolls whatever the root says about its overflow.
+        let display = if is_root { Display::Table } else { self.display };
+        self.layout.enter(style, display, [self.em, self.rem], step.line);
         if floats && has_neighbour(dom, node, |other| other.name.local == local_name!("img")) {
             self.paint.paper = Paper::Unknown("over a picture");
+        } else if style.get(Property::Position).is_some()
+            && self.layout.distance(&before) > 3.0 * MEDIUM
+        {
+            self.paint.drift();
         }
-        let under = self.paint.behind;
-        self.paint.enter(style, tag, has_box);
-        // The pane scrolls whatever the root says about its overflow.
-        let display = if matches!(tag, "html" | "body") { Display::Table } else { self.display };
-        self.layout.enter(style, display, [self.em, self.rem], step.line);
+        let flat = self.layout.height().is_some_and(|height| height <= SLIT)
+            && !style.has_any(Property::PaddingTop, Property::PaddingLeft);
+        self.paint.enter(style, tag, has_box, is_root || !self.invisible && !flat);
+        self.covers = floats && is_lid(style) && !self.invisible && self.paint.opacity > 0.9;
+        self.is_anchor = style.get(Property::Position).is_some();
+        let squeeze = style.word(Property::Squeeze);
+        if (squeezes || is_item && squeeze == Some("itself"))
+            && style.has_any(Property::OverflowX, Property::OverflowY)
+        {
+            self.erased = Some("in a box with no height or width");
+        }
+        self.squeezes = self.display == Display::Container && squeeze == Some("children");
         if has_box && style.has_any(Property::ZIndex, Property::FilterBlur) {
             self.box_effects(style, floats, under != Paint::PAGE.behind);
         }
@@ -181,6 +211,15 @@ impl Sight {
             self.erased = Some("blurred");
         } else if turned && style.get(Property::Backface).is_some() {
             self.erased = Some("turned face down");
+        } else if style
+            .pair(Property::ClipPath)
+            .is_some_and(|[x, y]| x < PANE[0] - self.em || y < PANE[1] - self.em)
+            || floats
+                && style
+                    .pair(Property::Clip)
+                    .is_some_and(|[x, y]| x < 3.0 * self.em || y < self.em / 2.0)
+        {
+            self.doubt = Some((Concealment::Style, "perhaps clipped"));
         }
         let sunk = style.number(Property::ZIndex).is_some_and(|layer| layer < 0.0);
         if sunk && on_paint && style.get(Property::Position).is_some() {
@@ -194,6 +233,15 @@ impl Sight {
             && matches!(self.display, Display::Block | Display::InlineBlock);
         let inside = self.on_bare_lines && px(Property::MarginTop) <= SLIT;
         self.on_bare_lines = !spaced && (inside || cuts && self.line_px() <= SLIT);
+    }
+
+    /// How many lines of text would fit in the height that is set for this block.
+    pub fn lines_high(&self) -> usize {
+        let height = self
+            .layout
+            .height()
+            .filter(|_| self.display == Display::Block && self.absent.is_none());
+        (height.unwrap_or(0.0).min(1e6) / (1.5 * MEDIUM)) as usize
     }
 
     fn line_px(&self) -> f32 {
@@ -230,7 +278,15 @@ impl Sight {
         } else if let (Some(Astray::Hidden(why)), None) = (&astray, self.svg_text) {
             style(why)
         } else {
-            return self.judge_paint(astray.filter(|_| self.svg_text.is_none()), scale);
+            // A picture's own units may be large, so only the farthest positions raise a doubt.
+            let in_svg = |astray| {
+                matches!(astray, Astray::Hidden(_))
+                    .then_some(Astray::Uncertain("perhaps outside the picture"))
+            };
+            return self.judge_paint(
+                if self.svg_text.is_some() { astray.and_then(in_svg) } else { astray },
+                scale,
+            );
         };
         Some(certain)
     }
@@ -281,9 +337,23 @@ fn absence(dom: &Dom, id: NodeId, style: &Style, display: Display) -> Option<Rea
         {
             (Concealment::Style, "content-visibility:hidden")
         }
+        _ if display == Display::Row && style.word(Property::Visibility) == Some("collapse") => {
+            (Concealment::Style, "visibility:collapse")
+        }
         tag if tag != "summary" && is_folded(&dom[node.parent]) => FOLDED,
         _ => return None,
     })
+}
+
+/// Whether a positioned box is opaque, is not sent to the back, and is stretched or given a size.
+fn is_lid(style: &Style) -> bool {
+    let has = |property| style.get(property).is_some();
+    let opaque = matches!(style.get(Property::BackgroundColor), Some(Value::Color(color)) if color.or_current(Rgba::BLACK).alpha() > 240);
+    let large = |property| matches!(style.get(property), Some(Value::Length(size)) if size.estimate(PANE[1]) >= MEDIUM);
+    opaque
+        && style.number(Property::ZIndex).is_none_or(|layer| layer >= 0.0)
+        && (large(Property::Width) || has(Property::Left) && has(Property::Right))
+        && (large(Property::Height) || has(Property::Top) && has(Property::Bottom))
 }
 
 pub const FOLDED: Reason = (Concealment::Conditional, "only once unfolded");

@@ -66,7 +66,7 @@ pub fn find_paper(dom: &Dom, id: NodeId, paint: &mut Paint) {
         std::iter::successors(some(node.previous), move |node| some(node.previous))
     });
     for node in earlier.take(SEARCH).filter(|node| node.name.ns == ns!(svg)) {
-        match (&*node.name.local, plain_fill(node)) {
+        match (&*node.name.local, plain_fill(dom, node)) {
             ("rect", Some(fill)) => {
                 let size = [local_name!("width"), local_name!("height")]
                     .map(|name| number(node, name).unwrap_or(f32::INFINITY));
@@ -86,14 +86,20 @@ pub fn find_paper(dom: &Dom, id: NodeId, paint: &mut Paint) {
 }
 
 /// The fill of a shape that sets it in the plainest way.
-fn plain_fill(node: &Node) -> Option<Rgba> {
+fn plain_fill(dom: &Dom, node: &Node) -> Option<Rgba> {
     let styled =
         |name| matches!(name, "style" | "class" | "transform" | "opacity" | "fill-opacity");
     if node.attributes().iter().take(SEARCH).any(|attribute| styled(&*attribute.name.local)) {
         return None;
     }
     let mut found = None;
-    let text = node.attribute(&local_name!("fill")).filter(|text| text.len() < SEARCH)?;
+    let parent = &dom[node.parent];
+    let unstyled =
+        parent.name.local == local_name!("svg") && parent.attribute(&local_name!("fill")).is_none();
+    let text = node
+        .attribute(&local_name!("fill"))
+        .or(unstyled.then_some("black"))
+        .filter(|text| text.len() < SEARCH)?;
     property::parse("fill", text, false, |_, value| {
         if let Value::Color(color) = value {
             found = Some(color.or_current(Rgba::BLACK));

@@ -145,7 +145,9 @@ fn write_hidden(root: Xml, why: &'static str, writer: &mut Writer) {
     for node in root.descendants() {
         match node.run() {
             Some(text) => writer.text(text, Some(&hiding)),
-            None if matches!(node.name(), "p" | "br" | "text" | "author") => writer.gap(Gap::Line),
+            None if matches!(node.name(), "p" | "br" | "text" | "author" | "anchor") => {
+                writer.gap(Gap::Line)
+            }
             None => {}
         }
     }

@@ -8,6 +8,7 @@ use super::xml::Xml;
 use super::{Package, write_hidden};
 use crate::extract::color::Rgba;
 use crate::extract::look::Look;
+use crate::extract::prose::is_sentence;
 use crate::extract::writer::{Gap, Hiding, Writer};
 
 /// How many styles may be based on one another.
@@ -66,7 +67,10 @@ pub fn write(root: Xml, styles: &Styles, writer: &mut Writer) {
     for section in root.children() {
         let look = match section.name() {
             "body" => Look::default(),
-            "master-styles" if section.find("frame").is_some() => Look::buried("on a master page"),
+            "master-styles" if section.find("frame").is_some() => {
+                super::write_sentences(section, "on a master page", writer);
+                continue;
+            }
             "master-styles" => Look::default(),
             _ => {
                 super::write_sentences(section, "in a part that is not shown", writer);
@@ -118,6 +122,9 @@ fn write_element(element: Xml, outer: Look, styles: &Styles, writer: &mut Writer
 
 /// Writes a table, whose columns may hide or dress their cells.
 fn write_table(table: Xml, look: Look, styles: &Styles, writer: &mut Writer) {
+    if let Some(name) = table.get("name").filter(|name| is_sentence(name)) {
+        writer.block(&name, look.hiding().as_ref());
+    }
     let repeats =
         |element: Xml| element.number::<u32>("number-columns-repeated").map_or(1, u64::from);
     // The look of each run of columns, and the column after its last.

@@ -159,8 +159,10 @@ impl<'a> Cascade<'a> {
         };
         normal.for_each(|declaration| apply(declaration, style));
         if let Some(Value::Name(name)) = style.get(Property::Animation)
-            && matches!(style.word(Property::AnimationFill), Some("forwards" | "both"))
-            && let Some(frame) = sheet.last_frames.get(&name)
+            && let Some(lasting @ ("slow" | "forwards" | "both")) =
+                style.word(Property::AnimationFill)
+            && let Some(frames) = sheet.animations.get(&name)
+            && let frame = &frames[usize::from(lasting != "slow")]
             && budget.spend(frame.normal.len())
         {
             frame.normal.iter().for_each(|declaration| apply(declaration, style));

@@ -4,7 +4,7 @@ use cssparser::color::{parse_hash_color, parse_named_color};
 use cssparser::{Parser, Token, match_ignore_ascii_case};
 
 use super::length::{amount, angle};
-use super::{attempt, comma, inside, keyword, skip_rest, slash};
+use super::{attempt, comma, inside, keyword, rest, slash};
 use crate::extract::color::Rgba;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -101,9 +101,7 @@ fn named(name: &str) -> Option<Rgba> {
 fn from_function(name: &str, input: &mut Parser) -> Option<Color> {
     if keyword(input, &["from"]).is_some() {
         let origin = color(input, false)?.or_current(Rgba::BLACK);
-        let start = input.position();
-        skip_rest(input);
-        let rest = Some(input.slice_from(start)).filter(|rest| rest.len() < 200)?;
+        let rest = Some(rest(input)).filter(|rest| rest.len() < 200)?;
         return by_crate(&format!("{name}(from {origin} {rest})"));
     }
     // What 100% stands for in each channel. A hue, marked 0, is an angle.

@@ -4,7 +4,7 @@
 use cssparser::{Delimiter, ParseError, Parser, Token};
 
 use super::length::{self, PANE};
-use super::{comma, inside, keyword, property, skip_rest, slash};
+use super::{comma, inside, keyword, property, rest, slash};
 
 /// A way of looking at a page. Only `Desktop` decides what is visible: the others name the
 /// condition under which hidden text would show.
@@ -131,14 +131,20 @@ fn logic(input: &mut Parser, test: fn(&mut Parser) -> Option<Scenes>) -> Option<
     found
 }
 
+/// The first words of the standard properties.
+const FAMILIES: &str = "accent align anchor animation appearance aspect backdrop background border \
+    box break caret clear clip color column columns contain container content counter cursor \
+    direction field flex font gap grid hyphens image isolation justify line list margin mask object \
+    offset order outline overflow overscroll padding perspective place pointer position resize row \
+    scroll scrollbar shape tab table text touch transform transition user vertical view white will \
+    word writing";
+
 fn supported(input: &mut Parser) -> Option<Scenes> {
     let name = input.expect_ident().ok()?.to_ascii_lowercase();
     input.expect_colon().ok()?;
-    let start = input.position();
-    skip_rest(input);
-    let known = property::is_valid(&name, input.slice_from(start)).unwrap_or_else(|| {
-        let foreign = ["-moz-", "-ms-", "-o-", "mso-", "-webkit-touch", "-webkit-overflow"];
-        !foreign.iter().any(|prefix| name.starts_with(prefix))
+    let known = property::is_valid(&name, rest(input)).unwrap_or_else(|| {
+        let family = name.trim_start_matches("-webkit-").split('-').next().unwrap_or_default();
+        name.starts_with("--") || FAMILIES.split(' ').any(|known| known == family)
     });
     Some(if known { Scene::EVERY } else { 0 })
 }

@@ -108,6 +108,8 @@ pub fn angle(input: &mut Parser) -> Option<f32> {
 fn term(input: &mut Parser, calculating: bool) -> Option<Quantity> {
     match input.next().ok()? {
         Token::Number { value, .. } => Some((Length::px(*value), Unit::None)),
+        // `0%` stays a percentage, since as a height it can mean `auto`.
+        Token::Percentage { unit_value: 0.0, .. } => Some((Length::share(1e-20), Unit::Length)),
         Token::Percentage { unit_value, .. } => Some((Length::share(*unit_value), Unit::Length)),
         Token::Dimension { value, unit, .. } => {
             one(unit).map(|(length, unit)| (length.times(*value), unit))

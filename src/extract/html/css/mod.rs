@@ -58,6 +58,14 @@ fn slash(input: &mut Parser) -> bool {
     input.try_parse(|input| input.expect_delim('/')).is_ok()
 }
 
+/// Takes all that is left, as written.
+fn rest<'i>(input: &mut Parser<'i>) -> &'i str {
+    input.skip_whitespace();
+    let start = input.position();
+    skip_rest(input);
+    input.slice_from(start)
+}
+
 fn skip_rest(input: &mut Parser) {
     while input.next().is_ok() {}
 }

@@ -26,7 +26,7 @@ properties! {
     Display ContentVisibility Contain Opacity BackgroundColor BackgroundImage BackgroundClip Blend
     Mask Position Float ZIndex Top Right Bottom Left MarginTop MarginRight MarginBottom MarginLeft
     PaddingTop PaddingRight PaddingBottom PaddingLeft Width Height MinWidth MinHeight MaxWidth
-    MaxHeight OverflowX OverflowY Clip ClipPath TransformScale TransformX TransformY Scale Rotate
+    MaxHeight BoxSizing Squeeze OverflowX OverflowY Clip ClipPath TransformScale TransformX TransformY Scale Rotate
     TranslateX TranslateY Zoom Backface FilterOpacity FilterBlur FilterTone Animation AnimationFill
 }
 
@@ -189,6 +189,9 @@ fn lookup(name: &str) -> Option<(&'static [Property], &'static str, Grammar)> {
         "min-height" | "min-block-size" => (&[MinHeight], "auto", extent),
         "max-width" | "max-inline-size" => (&[MaxWidth], "none", extent),
         "max-height" | "max-block-size" => (&[MaxHeight], "none", extent),
+        "box-sizing" => (&[BoxSizing], "content-box", words!("border-box")),
+        "flex" | "flex-basis" => (&[Squeeze], "", flex),
+        "grid-template-rows" | "grid-template-columns" => (&[Squeeze], "", tracks),
         "overflow" => (&[OverflowX, OverflowY], "", overflow),
         "overflow-x" | "overflow-inline" => (&[OverflowX], "", overflow),
         "overflow-y" | "overflow-block" => (&[OverflowY], "", overflow),
@@ -432,6 +435,28 @@ fn overflow(input: &mut Parser, _: bool) -> Option<Values> {
     })
 }
 
+/// `itself` if the item neither grows nor has a size to start from.
+fn flex(input: &mut Parser, _: bool) -> Option<Values> {
+    let first = number(input);
+    let rest: Vec<_> = std::iter::from_fn(|| length(input, true)).collect();
+    let basis = if first.is_some() { rest.last() } else { rest.first() };
+    let none = first.unwrap_or(0.0) == 0.0 && basis.is_none_or(|basis| basis.estimate(100.0) < 1.0);
+    let none = none && input.is_exhausted();
+    skip_rest(input);
+    values([if none { Value::Word("itself") } else { Value::Initial }])
+}
+
+/// `children` if the only track of a grid has no size.
+fn tracks(input: &mut Parser, _: bool) -> Option<Values> {
+    let first = matches!(
+        input.next().ok()?,
+        Token::Dimension { value: 0.0, .. } | Token::Number { value: 0.0, .. }
+    );
+    let none = first && input.is_exhausted();
+    skip_rest(input);
+    values([if none { Value::Word("children") } else { Value::Initial }])
+}
+
 fn translate(input: &mut Parser, _: bool) -> Option<Values> {
     let x = length(input, false)?;
     let y = length(input, false).unwrap_or_default();
@@ -439,10 +464,13 @@ fn translate(input: &mut Parser, _: bool) -> Option<Values> {
     values([Value::Length(x), Value::Length(y)])
 }
 
-/// The name, and whether the last frame stays.
+/// The name, and whether the last frame stays or the first one lasts longer than a reader would.
 fn animation(input: &mut Parser, _: bool) -> Option<Values> {
-    let [mut name, mut stays] = [Value::Initial; 2];
+    let ([mut name, mut stays], mut slow) = ([Value::Initial; 2], false);
     while let Ok(token) = input.next() {
+        if let Token::Dimension { value, unit, .. } = token {
+            slow |= *value >= if unit.eq_ignore_ascii_case("s") { 30.0 } else { 30_000.0 };
+        }
         let (Token::Ident(word) | Token::QuotedString(word)) = token else { continue };
         match &*word.to_ascii_lowercase() {
             "forwards" | "both" | "infinite" => stays = Value::Word("forwards"),
@@ -452,5 +480,5 @@ fn animation(input: &mut Parser, _: bool) -> Option<Values> {
             _ => name = Value::Name(hash_name(word)),
         }
     }
-    values([name, stays])
+    values([name, if slow { Value::Word("slow") } else { stays }])
 }

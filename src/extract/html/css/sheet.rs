@@ -12,8 +12,9 @@ use selectors::parser::{Component, Selector};
 use super::condition::{self, Scene, Scenes};
 use super::property::{self, Declaration};
 use super::selector::{self, Html, PseudoElement};
-use super::{attempt, inside, keyword, skip_rest};
+use super::{attempt, inside, keyword, rest, skip_rest};
 use crate::extract::limits::{MAX_SELECTOR_BYTES, MAX_STYLE_RULES};
+use crate::extract::mail::transfer;
 
 /// The rank of rules that are in no layer, which beat all layers.
 const UNLAYERED: u32 = u32::MAX;
@@ -43,8 +44,8 @@ pub struct Sheet {
     pub by_name: HashMap<Box<str>, Vec<u32>>,
     pub by_tag: HashMap<LocalName, Vec<u32>>,
     pub universal: Vec<u32>,
-    /// The last frame of each animation, by the hash of its name.
-    pub last_frames: HashMap<u64, Block>,
+    /// The first and last frame of each animation, by the hash of its name.
+    pub animations: HashMap<u64, [Block; 2]>,
     /// The scenes in which the page may look different from the desktop.
     pub variants: Scenes,
     /// The limit for which some rules were left out.
@@ -52,6 +53,7 @@ pub struct Sheet {
     pub quirks: bool,
     layers: HashMap<String, u32>,
     has_containers: bool,
+    importing: bool,
 }
 
 /// What encloses the rules that are being read.
@@ -163,6 +165,12 @@ impl Sheet {
                 (Some("layer"), (names, false)) => {
                     names.split(',').for_each(|name| _ = self.layer(name));
                 }
+                (Some("import"), (target, false)) if !nested => {
+                    let mut target = Parser::new(target);
+                    if let Ok(url) = target.expect_url_or_string() {
+                        self.import(&url, rest(&mut target));
+                    }
+                }
                 (_, (_, false)) => {}
                 (name, (prelude, true)) => {
                     self.push(std::mem::take(&mut block), context);
@@ -193,19 +201,52 @@ impl Sheet {
             Some("keyframes" | "-webkit-keyframes") if outer.scenes & Scene::Desktop.bit() != 0 => {
                 return self.read_keyframes(prelude, input);
             }
+            Some("property") => return self.read_registration(prelude, input, outer),
             Some(_) => context.scenes = 0,
         }
         if context.scenes == 0 { skip_rest(input) } else { self.read(input, context) }
     }
 
     fn read_keyframes(&mut self, name: &str, input: &mut Parser) {
-        let mut last = Block::default();
+        let mut frames = <[Block; 2]>::default();
         while let (times, true) = prelude(input, false) {
-            if times.split(',').any(|time| matches!(&*lower(time.trim()), "to" | "100%")) {
-                enter(input, |input| last.read_all(input, self.quirks));
+            let mut text = "";
+            enter(input, |input| text = rest(input));
+            for (frame, names) in frames.iter_mut().zip([["from", "0%"], ["to", "100%"]]) {
+                if times.split(',').any(|time| names.contains(&&*lower(time.trim()))) {
+                    frame.read_all(&mut Parser::new(text), self.quirks);
+                }
             }
         }
-        self.last_frames.insert(property::hash_name(name.trim().trim_matches(['"', '\''])), last);
+        self.animations.insert(property::hash_name(name.trim().trim_matches(['"', '\''])), frames);
+    }
+
+    /// Reads the block of `@property`, as a definition on the root that any other beats.
+    fn read_registration(&mut self, name: &str, input: &mut Parser, outer: Context) {
+        let value = rest(input)
+            .split(';')
+            .find_map(|piece| piece.trim().strip_prefix("initial-value")?.split_once(':'));
+        let normal = Vec::from_iter(
+            value.map(|(_, text)| Declaration::Define(name.trim().into(), text.into())),
+        );
+        let root = Parent::new(":where(:root)", None);
+        self.push(
+            Block { normal, important: Vec::new() },
+            Context { parent: Some(&root), layer: 0, ..outer },
+        );
+    }
+
+    /// Adds a sheet that is written out in a `data:` URL. No other is fetched, and none from within it.
+    pub fn import(&mut self, url: &str, media: &str) {
+        if let Some((kind, data)) =
+            url.trim().strip_prefix("data:text/css").and_then(|rest| rest.split_once(','))
+            && !std::mem::replace(&mut self.importing, true)
+        {
+            let bytes: Vec<u8> = percent_encoding::percent_decode_str(data).collect();
+            let bytes = if kind.ends_with("base64") { transfer::base64(&bytes) } else { bytes };
+            self.add(&String::from_utf8_lossy(&bytes), media);
+            self.importing = false;
+        }
     }
 
     /// The rank of a layer: layers count in the order in which they are first named.
@@ -295,11 +336,8 @@ fn longest_selector(list: &str) -> usize {
         return list.len();
     }
     let mut input = Parser::new(list);
-    let lengths = input.parse_comma_separated(|input| {
-        let start = input.position();
-        skip_rest(input);
-        Ok::<_, cssparser::ParseError<()>>(input.slice_from(start).len())
-    });
+    let lengths =
+        input.parse_comma_separated(|input| Ok::<_, cssparser::ParseError<()>>(rest(input).len()));
     lengths.into_iter().flatten().max().unwrap_or(list.len())
 }
 
