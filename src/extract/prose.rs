@@ -2,21 +2,33 @@
 
 /// Whether `value` holds four words in a row, or anything outside ASCII.
 pub fn has_prose(value: &[u8]) -> bool {
-    let (mut words, mut letters, mut clean) = (0, 0, true);
-    for &byte in value {
-        match byte {
-            b'a'..=b'z' | b'A'..=b'Z' | b'\'' => letters += 1,
-            b' ' | b'\t' | b'\r' | b'\n' => {
-                words = if !clean { 0 } else { words + usize::from(letters > 0) };
-                if words == 4 {
-                    return true;
-                }
-                (letters, clean) = (0, true);
+    if !value.is_ascii() {
+        return true;
+    }
+    if value.iter().map(|&byte| usize::from(byte <= b' ')).sum::<usize>() < 3 {
+        return false;
+    }
+    let mut words = 0;
+    let mut rest = value;
+    while !rest.is_empty() {
+        let is_wordy =
+            |byte: &&u8| byte.is_ascii_alphabetic() || matches!(byte, b'\'' | b',' | b'!');
+        let (word, after) = rest.split_at(rest.iter().take_while(is_wordy).count());
+        match after.first() {
+            None | Some(b' ' | b'\t' | b'\r' | b'\n') => {
+                words += usize::from(
+                    word.first().is_some_and(|first| first.is_ascii_alphabetic() || word.len() > 1),
+                );
+                rest = after.get(1..).unwrap_or_default();
             }
-            b',' | b'!' => {}
-            b'.' if words == 3 && clean && letters > 3 => return true,
-            0x80.. => return true,
-            _ => clean = false,
+            Some(b'.') if words == 3 && word.len() > 3 => return true,
+            Some(_) => {
+                let end = memchr::memchr3(b' ', b'\t', b'\n', after).unwrap_or(after.len());
+                (words, rest) = (0, &after[end..]);
+            }
+        }
+        if words == 4 {
+            return true;
         }
     }
     false

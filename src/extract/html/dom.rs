@@ -14,6 +14,8 @@ use html5ever::tree_builder::{
 };
 use html5ever::{Attribute, LocalName, QualName, TokenizerResult, local_name, ns};
 
+use super::shortcut;
+use crate::extract::charset::unify_line_ends;
 use crate::extract::limits::{MAX_HTML_DEPTH, MAX_HTML_NODES};
 
 /// An index into [`Dom::nodes`]. The document is 0, which in a link means "none".
@@ -86,25 +88,47 @@ impl std::ops::Index<NodeId> for Dom {
 
 impl Dom {
     pub fn parse(html: &str) -> Self {
+        Self::parse_with(html, memchr::memchr(0, html.as_bytes()).is_none())
+    }
+
+    fn parse_with(html: &str, take_shortcuts: bool) -> Self {
         let mut nodes = Vec::with_capacity((html.len() / 32).min(1 << 16) + 8);
         nodes.push(Node::new(None, Data::Document));
         let sink = Sink { nodes: RefCell::new(nodes), ..Sink::default() };
         // Mail programs run no scripts, so they draw what is in `noscript`.
         let options = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
         let guard = Guard::new(TreeBuilder::new(sink, options));
-        let tokenizer = Tokenizer::new(guard, TokenizerOpts::default());
+        let tokenizer =
+            Tokenizer::new(guard, TokenizerOpts { discard_bom: false, ..TokenizerOpts::default() });
         let input = BufferQueue::default();
-        let (mut rest, mut pending) = (html, html);
-        while !rest.is_empty() {
-            let (chunk, after) = rest.split_at(rest.ceil_char_boundary(CHUNK.min(rest.len())));
-            input.push_back(chunk.into());
+        let html = html.strip_prefix('\u{feff}').unwrap_or(html);
+        let page = match memchr::memchr(b'\r', html.as_bytes()) {
+            Some(_) => StrTendril::from(unify_line_ends(html.into())),
+            None => StrTendril::from(html),
+        };
+        let (guard, mut at, mut pending) = (&tokenizer.sink, 0, &*page);
+        while at < page.len() {
+            if take_shortcuts
+                && guard.between_tokens.get()
+                && let Some((token, end)) = shortcut::token(&page, at)
+            {
+                let _ = guard.process_token(token, 0);
+                (at, pending) = (end, &page[end..]);
+                guard.between_tokens.set(true);
+                continue;
+            }
+            // A chunk ends at the first `>`, so a tag that comes out of it was the last thing in it.
+            let rest = &page[at..];
+            let most = rest.ceil_char_boundary(CHUNK.min(rest.len()));
+            let length = memchr::memchr(b'>', &rest.as_bytes()[..most]).map_or(most, |end| end + 1);
+            guard.between_tokens.set(false);
+            input.push_back(page.subtendril(at as u32, length as u32));
             while !matches!(tokenizer.feed(&input), TokenizerResult::Done) {}
-            if !tokenizer.sink.keeps_pace(chunk, &mut pending, rest) {
-                let text = Token::CharacterTokens(pending.into());
-                let _ = tokenizer.sink.builder.process_token(text, 0);
+            if !guard.keeps_pace(&rest[..length], &mut pending, rest) {
+                let _ = guard.builder.process_token(Token::CharacterTokens(pending.into()), 0);
                 break;
             }
-            rest = after;
+            at += length;
         }
         tokenizer.end();
         let Guard { builder, over_limit, .. } = tokenizer.sink;
@@ -133,6 +157,8 @@ struct Guard {
     over_limit: RefCell<Option<String>>,
     /// Whether a token came out of the current chunk.
     progressed: Cell<bool>,
+    /// Whether the tokenizer holds nothing and expects ordinary markup.
+    between_tokens: Cell<bool>,
     /// The words and faults in the token that is being read.
     words: Cell<usize>,
 }
@@ -143,6 +169,7 @@ impl Guard {
             builder,
             over_limit: RefCell::default(),
             progressed: Cell::default(),
+            between_tokens: Cell::new(true),
             words: Cell::default(),
         }
     }
@@ -156,7 +183,7 @@ impl Guard {
         // Long lines of base64 are a picture, and weigh little.
         let weight = |word: &str| if word.len() < 60 { 16 } else { 1 };
         let words: usize = chunk.split_ascii_whitespace().map(weight).sum();
-        self.words.set(self.words.get() + words / 16);
+        self.words.set(self.words.get() + words.div_ceil(16));
         let within = self.words.get() <= MAX_TAG_WORDS;
         if !within {
             self.break_limit(|| format!("an HTML tag holds more than {MAX_TAG_WORDS} words"));
@@ -179,6 +206,8 @@ impl TokenSink for Guard {
         }
         self.progressed.set(true);
         self.words.set(0);
+        let is_markup =
+            matches!(token, Token::TagToken(_) | Token::CommentToken(_) | Token::DoctypeToken(_));
         let sink = &self.builder.sink;
         let full = sink.nodes.borrow().len() > MAX_HTML_NODES;
         let deep = sink.depth.get() >= MAX_HTML_DEPTH;
@@ -198,7 +227,10 @@ impl TokenSink for Guard {
                 _ => {}
             }
         }
-        self.builder.process_token(token, line)
+        let result = self.builder.process_token(token, line);
+        let raw = matches!(result, TokenSinkResult::RawData(_) | TokenSinkResult::Plaintext);
+        self.between_tokens.set(is_markup && !raw);
+        result
     }
 
     fn end(&self) {
@@ -365,5 +397,44 @@ impl TreeSink for Sink {
 
     fn allow_declarative_shadow_roots(&self, _: &NodeId) -> bool {
         false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const PIECES: &str = "<|</|>|/>|/|=|\"|'| |\n|\r\n|\r|\x0c|a|B|td|x:y|é|\u{feff}|&|&amp;|&amp|&copy=|&notit;|&nbsp;|\
+        &#65;|;|<p>|</p>|<a href=|<DIV |<b id='|<table>|<td>|<pre>|<svg>|<style>|</style>|<title>|</title>|\
+        <script>|</script>|<textarea>|<noscript>|<meta charset=x>|<!--|-->|<!|<![CDATA[|]]>|<!doctype html>|<?";
+
+    fn outline(dom: &Dom) -> Vec<String> {
+        let content = |node: &Node| match &node.data {
+            Data::Text(text) | Data::Comment(text) => text.to_string(),
+            _ => node
+                .attributes()
+                .iter()
+                .map(|one| format!("{:?}={} ", one.name, one.value))
+                .collect(),
+        };
+        dom.nodes
+            .iter()
+            .map(|node| format!("{} {} {:?} {}", node.parent, node.next, node.name, content(node)))
+            .collect()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn shortcuts_build_the_same_tree(
+            pieces in prop::collection::vec(prop::sample::select(PIECES.split('|').collect::<Vec<_>>()), 0..24)
+        ) {
+            let html = pieces.concat();
+            prop_assert_eq!(outline(&Dom::parse_with(&html, true)), outline(&Dom::parse_with(&html, false)));
+        }
     }
 }

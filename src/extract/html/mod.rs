@@ -10,6 +10,7 @@ mod flow;
 mod layout;
 mod native;
 mod paint;
+mod shortcut;
 mod sight;
 mod source;
 mod svg;

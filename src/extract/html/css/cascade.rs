@@ -17,7 +17,7 @@ use selectors::matching::{
 use super::Scene;
 use super::property::{self, Declaration, PROPERTIES, Property, Value};
 use super::selector::{Budget, Element};
-use super::sheet::{Block, Sheet, lower};
+use super::sheet::{Block, Sheet, lower, name_bit};
 use super::variables::{self, Scope};
 use crate::extract::html::dom::{Dom, NodeId};
 
@@ -28,6 +28,8 @@ pub struct Style {
     declared: u64,
     values: [Value; PROPERTIES.len()],
     variables: Option<Rc<Scope>>,
+    /// The ids and classes of the element and its ancestors, to rule out selectors quickly.
+    names: u128,
     /// Some values came from `::first-line`, so they may hold for only part of the text.
     pub first_line_only: bool,
 }
@@ -37,7 +39,7 @@ const _: () = assert!(PROPERTIES.len() <= u64::BITS as usize);
 impl Default for Style {
     fn default() -> Self {
         let values = [Value::Initial; PROPERTIES.len()];
-        Self { declared: 0, values, variables: None, first_line_only: false }
+        Self { declared: 0, values, variables: None, names: 0, first_line_only: false }
     }
 }
 
@@ -118,7 +120,7 @@ impl<'a> Cascade<'a> {
         (style.declared, style.first_line_only) = (0, parent.first_line_only);
         style.variables.clone_from(&parent.variables);
         hints(style);
-        self.find_matches(id, scene);
+        style.names = parent.names | self.find_matches(id, scene, parent.names);
         let Self { sheet, ref budget, .. } = *self;
         let attribute = self.dom[id].attribute(&local_name!("style")).map(|text| {
             &*self.attributes.entry(text).or_insert_with(|| Block::parse(text, sheet.quirks))
@@ -178,12 +180,12 @@ impl<'a> Cascade<'a> {
         }
     }
 
-    /// Leaves in `matched` the rules that apply, weakest first.
-    fn find_matches(&mut self, id: NodeId, scene: Scene) {
+    /// Leaves in `matched` the rules that apply, weakest first, and returns the element's names.
+    fn find_matches(&mut self, id: NodeId, scene: Scene, ancestors: u128) -> u128 {
         let Self { dom, sheet, budget, matched, caches, .. } = self;
         matched.clear();
         if sheet.rules.is_empty() || budget.is_spent() {
-            return;
+            return 0;
         }
         if caches.len() <= scene as usize {
             caches.resize_with(scene as usize + 1, SelectorCaches::default);
@@ -191,6 +193,8 @@ impl<'a> Cascade<'a> {
         let node = &dom[id];
         let classes = node.attribute(&local_name!("class")).unwrap_or("").split_ascii_whitespace();
         let names = classes.chain(node.attribute(&local_name!("id")));
+        let own = names.clone().fold(0, |bits, name| bits | name_bit(name));
+        let missing = if scene == Scene::Wrapped { 0 } else { !ancestors };
         let lists = names.filter_map(|name| sheet.by_name.get(&*lower(name)));
         let lists = lists.chain(sheet.by_tag.get(&node.name.local)).chain([&sheet.universal]);
         let mut context = MatchingContext::new(
@@ -204,10 +208,12 @@ impl<'a> Cascade<'a> {
         let element = Element { dom, budget, scene, id, wrapper: 0 };
         for &index in lists.flatten() {
             let rule = &sheet.rules[index as usize];
-            if !budget.spend(rule.weight) {
+            if !budget.spend(1) {
                 break;
             }
             if rule.scenes & scene.bit() != 0
+                && rule.ancestors & missing == 0
+                && budget.spend(rule.weight)
                 && matches_selector(&rule.selector, 0, None, element, &mut context)
                 && budget.spend(4 + rule.block.normal.len() + rule.block.important.len())
             {
@@ -218,5 +224,6 @@ impl<'a> Cascade<'a> {
             let rule = &sheet.rules[index as usize];
             (rule.layer, rule.selector.specificity(), index)
         });
+        own
     }
 }

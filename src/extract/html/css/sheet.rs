@@ -7,7 +7,7 @@ use cssparser::{Parser, Token};
 use foldhash::HashMap;
 use html5ever::LocalName;
 use selectors::SelectorList;
-use selectors::parser::{Component, Selector};
+use selectors::parser::{Combinator, Component, Selector};
 
 use super::condition::{self, Scene, Scenes};
 use super::property::{self, Declaration};
@@ -32,6 +32,8 @@ pub struct Rule {
     pub block: Rc<Block>,
     pub scenes: Scenes,
     pub layer: u32,
+    /// The [`name_bit`] of each id and class that some ancestor must have.
+    pub ancestors: u128,
     /// The most simple selectors that one attempt to match may test on one element.
     pub weight: usize,
 }
@@ -278,7 +280,8 @@ impl Sheet {
             let index = self.rules.len() as u32;
             self.list_for(selector).push(index);
             let (selector, block) = (selector.clone(), block.clone());
-            self.rules.push(Rule { selector, block, scenes, layer, weight: 1 + parent.weight / 8 });
+            let (ancestors, weight) = (ancestor_bits(&selector), 1 + parent.weight / 8);
+            self.rules.push(Rule { selector, block, scenes, layer, ancestors, weight });
         }
     }
 
@@ -328,6 +331,30 @@ impl<'a> Parent<'a> {
         };
         self.parsed.get_or_init(parse).as_ref()
     }
+}
+
+/// One bit that stands for an id or class, in any case.
+pub fn name_bit(name: &str) -> u128 {
+    let hash = name
+        .bytes()
+        .fold(0_u32, |hash, byte| (hash ^ u32::from(byte | 0x20)).wrapping_mul(0x9e37_79b1));
+    1 << (hash >> 25)
+}
+
+fn ancestor_bits(selector: &Selector<Html>) -> u128 {
+    let (mut bits, mut is_ancestor) = (0, false);
+    for component in selector.iter_raw_match_order() {
+        match component {
+            Component::Combinator(combinator) => {
+                is_ancestor = matches!(combinator, Combinator::Child | Combinator::Descendant)
+            }
+            Component::ID(name) | Component::Class(name) if is_ancestor => {
+                bits |= name_bit(&name.0)
+            }
+            _ => {}
+        }
+    }
+    bits
 }
 
 /// The length of the longest selector in a list.
