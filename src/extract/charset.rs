@@ -152,7 +152,8 @@ fn utf16_order(bytes: &[u8]) -> Option<&'static Encoding> {
 fn is_dense(bytes: &[u8]) -> bool {
     let rest = &bytes[Encoding::ascii_valid_up_to(bytes)..];
     let sample = &rest[..rest.len().min(SAMPLE)];
-    let run = |run: &&[u8]| run.iter().all(|byte| *byte > 0xa0) && run[0] != run[1];
+    let run =
+        |run: &&[u8]| run.iter().all(|byte| *byte > 0x7f && *byte != 0xa0) && run[0] != run[1];
     sample.windows(3).filter(run).nth(3).is_some()
 }
 

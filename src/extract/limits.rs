@@ -12,6 +12,8 @@ pub const MAX_ARCHIVE_DEPTH: usize = 8;
 pub const MAX_HTML_DEPTH: u16 = 512;
 /// Elements, comments and runs of text in one page.
 pub const MAX_HTML_NODES: usize = 2_000_000;
+/// Attributes of one tag.
+pub const MAX_HTML_ATTRIBUTES: usize = 256;
 /// Selectors in one page's style sheets.
 pub const MAX_STYLE_RULES: usize = 100_000;
 /// One selector, with those that it is nested in written out.
@@ -26,9 +28,9 @@ pub const MAX_MEMBER_BYTES: usize = 64 << 20;
 pub const MAX_MEMBERS: usize = 10_000;
 /// Open XML elements, or RTF groups.
 pub const MAX_XML_DEPTH: usize = 200;
-/// Elements and runs of text in one XML file.
+/// Elements and runs of text in all the XML files of one input.
 pub const MAX_XML_NODES: usize = 8_000_000;
 /// What the object streams of one PDF, or any one of its other streams, may unpack to.
 pub const MAX_PDF_STREAM_BYTES: usize = 16 << 20;
-/// Drawing operators in all the PDFs of one input.
-pub const MAX_PDF_STEPS: usize = 10_000_000;
+/// Drawing operators, and other work of about that size, in all the PDFs of one input.
+pub const MAX_PDF_STEPS: usize = 20_000_000;

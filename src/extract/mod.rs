@@ -21,6 +21,8 @@ mod pdf;
 mod prose;
 mod reader;
 mod rtf;
+#[cfg(test)]
+mod tests;
 mod tools;
 mod writer;
 

@@ -57,6 +57,8 @@ pub struct Reader {
     pub style_steps: usize,
     /// Steps spent on drawing PDF pages so far.
     pub pdf_steps: usize,
+    /// XML nodes parsed so far.
+    pub xml_nodes: usize,
     members: usize,
     unpacked: usize,
 }

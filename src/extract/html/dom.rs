@@ -16,7 +16,7 @@ use html5ever::{Attribute, LocalName, QualName, TokenizerResult, local_name, ns}
 
 use super::shortcut;
 use crate::extract::charset::unify_line_ends;
-use crate::extract::limits::{MAX_HTML_DEPTH, MAX_HTML_NODES};
+use crate::extract::limits::{MAX_HTML_ATTRIBUTES, MAX_HTML_DEPTH, MAX_HTML_NODES};
 
 /// An index into [`Dom::nodes`]. The document is 0, which in a link means "none".
 pub type NodeId = u32;
@@ -94,7 +94,8 @@ impl Dom {
     fn parse_with(html: &str, take_shortcuts: bool) -> Self {
         let mut nodes = Vec::with_capacity((html.len() / 32).min(1 << 16) + 8);
         nodes.push(Node::new(None, Data::Document));
-        let sink = Sink { nodes: RefCell::new(nodes), ..Sink::default() };
+        let attribute_room = Cell::new(html.len().saturating_mul(8).saturating_add(1 << 20));
+        let sink = Sink { nodes: RefCell::new(nodes), attribute_room, ..Sink::default() };
         // Mail programs run no scripts, so they draw what is in `noscript`.
         let options = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
         let guard = Guard::new(TreeBuilder::new(sink, options));
@@ -209,7 +210,19 @@ impl TokenSink for Guard {
         let is_markup =
             matches!(token, Token::TagToken(_) | Token::CommentToken(_) | Token::DoctypeToken(_));
         let sink = &self.builder.sink;
-        let full = sink.nodes.borrow().len() > MAX_HTML_NODES;
+        if let Token::TagToken(tag) = &mut token
+            && tag.attrs.len() > MAX_HTML_ATTRIBUTES
+        {
+            self.break_limit(|| {
+                format!("an HTML tag has more than {MAX_HTML_ATTRIBUTES} attributes")
+            });
+            let excess = tag.attrs.split_off(MAX_HTML_ATTRIBUTES);
+            let words = excess
+                .iter()
+                .flat_map(|attribute| [&attribute.name.local, " ", &attribute.value, " "]);
+            let _ = self.builder.process_token(Token::CommentToken(words.collect()), line);
+        }
+        let full = sink.nodes.borrow().len() > MAX_HTML_NODES || sink.attribute_room.get() == 0;
         let deep = sink.depth.get() >= MAX_HTML_DEPTH;
         if full || deep {
             // What is left becomes text, so that it is still scanned.
@@ -218,6 +231,9 @@ impl TokenSink for Guard {
                     let values = tag.attrs.iter().flat_map(|attribute| [&attribute.value, " "]);
                     token = Token::CharacterTokens([" "].into_iter().chain(values).collect());
                     self.break_limit(|| match full {
+                        true if sink.attribute_room.get() == 0 => {
+                            "open HTML tags repeat too often".into()
+                        }
                         true => format!("the HTML has more than {MAX_HTML_NODES} nodes"),
                         false => format!("the HTML is nested more than {MAX_HTML_DEPTH} deep"),
                     });
@@ -248,6 +264,9 @@ struct Sink {
     quirks: Cell<bool>,
     /// The depth of the element that was inserted last.
     depth: Cell<u16>,
+    /// How many more bytes of attributes there may be. A `b` or `a` that is left open is copied into
+    /// each later paragraph, attributes and all.
+    attribute_room: Cell<usize>,
 }
 
 impl Sink {
@@ -314,6 +333,8 @@ impl TreeSink for Sink {
     }
 
     fn create_element(&self, name: QualName, attrs: Vec<Attribute>, _: ElementFlags) -> NodeId {
+        let size = attrs.iter().map(|attribute| attribute.value.len() + 8).sum();
+        self.attribute_room.set(self.attribute_room.get().saturating_sub(size));
         self.create(Node::new(Some(name), Data::Element(attrs)))
     }
 

@@ -117,7 +117,7 @@ impl Sight {
         self.text_style(style, tag, step.line);
         let (has_box, is_root) =
             (self.display != Display::Contents, matches!(tag, "html" | "body"));
-        let (under, before) = (self.paint.behind, self.layout);
+        let before = self.layout;
         // The pane scrolls whatever the root says about its overflow.
         let display = if is_root { Display::Table } else { self.display };
         self.layout.enter(style, display, [self.em, self.rem], step.line);
@@ -141,7 +141,7 @@ impl Sight {
         }
         self.squeezes = self.display == Display::Container && squeeze == Some("children");
         if has_box && style.has_any(Property::ZIndex, Property::FilterBlur) {
-            self.box_effects(style, floats, under != Paint::PAGE.behind);
+            self.box_effects(style, floats);
         }
         if tag == "noscript" {
             self.doubt = Some((Concealment::Conditional, "only where scripts are off"));
@@ -198,7 +198,7 @@ impl Sight {
         }
     }
 
-    fn box_effects(&mut self, style: &Style, floats: bool, on_paint: bool) {
+    fn box_effects(&mut self, style: &Style, floats: bool) {
         let px = |property| match style.get(property) {
             Some(Value::Length(length)) => length.resolve(self.em, self.rem, 100.0),
             _ => 0.0,
@@ -222,7 +222,7 @@ impl Sight {
             self.doubt = Some((Concealment::Style, "perhaps clipped"));
         }
         let sunk = style.number(Property::ZIndex).is_some_and(|layer| layer < 0.0);
-        if sunk && on_paint && style.get(Property::Position).is_some() {
+        if sunk && style.get(Property::Position).is_some() {
             self.doubt = Some((Concealment::Style, "perhaps behind a background"));
         }
         self.zoom *= style.number(Property::Zoom).filter(|zoom| *zoom > 0.0).unwrap_or(1.0);

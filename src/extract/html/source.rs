@@ -85,7 +85,7 @@ pub fn style(css: &str, writer: &mut Writer) {
         // `table tr td a` is a selector, and not a sentence.
         let piece =
             if opens { piece.rsplit_once("*/").map_or("", |(text, _)| text) } else { piece };
-        if piece.len() > 24 && has_prose(piece.as_bytes()) && !is_font_list(piece) {
+        if piece.len() > 16 && has_prose(piece.as_bytes()) && !is_font_list(piece) {
             writer.aside(piece, &Hiding::new(Concealment::Comment, "in a style sheet"));
         }
     }
@@ -94,5 +94,5 @@ pub fn style(css: &str, writer: &mut Writer) {
 fn is_font_list(declaration: &str) -> bool {
     let name = declaration.split(':').next().unwrap_or_default();
     let is_name = |name: &str| name.split_whitespace().count() <= 4;
-    name.to_ascii_lowercase().contains("font") && declaration.split(',').all(is_name)
+    name.to_ascii_lowercase().contains("font") && declaration.split([',', ':']).all(is_name)
 }

@@ -16,7 +16,13 @@ pub fn is_definition(tag: &str) -> bool {
 }
 
 fn number(node: &Node, name: LocalName) -> Option<f32> {
-    node.attribute(&name)?.split([' ', ',']).next()?.trim_end_matches("px").parse().ok()
+    node.attribute(&name)
+        .filter(|list| list.len() < 1024)?
+        .split([' ', ','])
+        .next()?
+        .trim_end_matches("px")
+        .parse()
+        .ok()
 }
 
 fn position(node: &Node) -> [f32; 2] {
@@ -32,7 +38,7 @@ fn ancestors(dom: &Dom, id: NodeId) -> impl Iterator<Item = &Node> {
 /// The left, top, width and height of the picture that holds the element, in its own units.
 pub fn view(dom: &Dom, id: NodeId) -> Option<[f32; 4]> {
     let root = ancestors(dom, id).find(|node| node.name.local == local_name!("svg"))?;
-    let Some(view) = root.attribute(&local_name!("viewBox")) else {
+    let Some(view) = root.attribute(&local_name!("viewBox")).filter(|view| view.len() < 128) else {
         let size = [local_name!("width"), local_name!("height")].map(|name| number(root, name));
         return Some([0.0, 0.0, size[0]?, size[1]?]);
     };

@@ -46,7 +46,7 @@ pub fn read(members: &[Member], place: &Place, reader: &mut Reader) {
     };
     let (markup, others): (Vec<_>, Vec<_>) = members.iter().partition(is_xml);
     let texts: Vec<_> = markup.iter().map(|member| charset::decode_text(&member.bytes)).collect();
-    let trees: Vec<_> = texts.iter().map(|text| Tree::parse(text)).collect();
+    let trees: Vec<_> = texts.iter().map(|text| Tree::parse(text, &mut reader.xml_nodes)).collect();
     let mut files = Vec::new();
     for (member, tree) in markup.iter().zip(&trees) {
         files.extend(tree.root().map(|root| (&*member.name, root)));

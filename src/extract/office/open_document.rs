@@ -14,8 +14,11 @@ use crate::extract::writer::{Gap, Hiding, Writer};
 /// How many styles may be based on one another.
 const MAX_CHAIN: usize = 32;
 
-/// Each style by its name.
-pub struct Styles<'a>(HashMap<Cow<'a, str>, Look>);
+pub struct Styles<'a> {
+    named: HashMap<Cow<'a, str>, Look>,
+    /// The longest side of any page, in centimetres.
+    reach: Option<f32>,
+}
 
 impl<'a> Styles<'a> {
     pub fn of(package: &Package<'a>) -> Self {
@@ -35,9 +38,19 @@ impl<'a> Styles<'a> {
             let chain = std::iter::successors(Some(first), |(_, base): &&(Look, Option<_>)| {
                 own.get(base.as_ref()?)
             });
-            chain.take(MAX_CHAIN).fold(Look::default(), |look, (base, _)| look.within(*base))
+            let look =
+                chain.take(MAX_CHAIN).fold(Look::default(), |look, (base, _)| look.within(*base));
+            Look { paper: look.paper.filter(|paper| *paper != Rgba::CLEAR), ..look }
         };
-        Self(own.iter().map(|(name, style)| (name.clone(), resolve(style))).collect())
+        let layouts =
+            package.rooted("document-styles").into_iter().flat_map(|(_, root)| root.descendants());
+        let sides = layouts
+            .filter(|node| node.name() == "page-layout-properties")
+            .flat_map(|layout| ["page-width", "page-height"].map(|side| centimetres(layout, side)));
+        Self {
+            named: own.iter().map(|(name, style)| (name.clone(), resolve(style))).collect(),
+            reach: sides.flatten().reduce(f32::max),
+        }
     }
 }
 
@@ -54,6 +67,10 @@ fn properties(properties: Xml) -> Look {
             }
             ("color", color) if properties.name() == "text-properties" => {
                 look.ink = Rgba::from_digits(color)
+            }
+            // This undoes the fill of the style that it is based on.
+            ("background-color", "transparent") | ("fill", "none") => {
+                look.paper = look.paper.or(Some(Rgba::CLEAR))
             }
             ("background-color", color) => look.paper = Rgba::from_digits(color),
             ("fill-color", color) if solid => look.paper = Rgba::from_digits(color),
@@ -85,7 +102,7 @@ fn write_element(element: Xml, outer: Look, styles: &Styles, writer: &mut Writer
     if let Some(text) = element.run() {
         return writer.text(text, outer.hiding().as_ref());
     }
-    let style = element.get("style-name").and_then(|name| styles.0.get(&name).copied());
+    let style = element.get("style-name").and_then(|name| styles.named.get(&name).copied());
     let (mut own, name, start) = (style.unwrap_or_default(), element.name(), writer.position());
     match name {
         "p" | "h" | "line-break" => writer.gap_in(Gap::Line, outer.hiding().as_ref()),
@@ -109,9 +126,11 @@ fn write_element(element: Xml, outer: Look, styles: &Styles, writer: &mut Writer
     if name == "table" {
         write_table(element, own.within(outer), styles, writer);
     } else {
-        element
-            .children()
-            .for_each(|child| write_element(child, own.within(outer), styles, writer));
+        for child in element.children() {
+            let off = name == "page" && is_off_page(child, styles);
+            let look = Look { buried: own.buried.or(off.then_some("off the slide")), ..own };
+            write_element(child, look.within(outer), styles, writer);
+        }
     }
     match (name, element.get("href")) {
         ("p" | "h", _) => writer.gap_in(Gap::Line, outer.hiding().as_ref()),
@@ -131,8 +150,9 @@ fn write_table(table: Xml, look: Look, styles: &Styles, writer: &mut Writer) {
     let mut columns: Vec<(u64, Look)> = Vec::new();
     for child in table.children() {
         if child.name() == "table-column" {
-            let style =
-                child.get("default-cell-style-name").and_then(|name| styles.0.get(&name).copied());
+            let style = child
+                .get("default-cell-style-name")
+                .and_then(|name| styles.named.get(&name).copied());
             let buried = is_collapsed(child).then_some("hidden column");
             let end = columns.last().map_or(0, |(end, _)| *end) + repeats(child);
             columns.push((end, Look { buried, ..style.unwrap_or_default() }));
@@ -155,4 +175,19 @@ fn write_table(table: Xml, look: Look, styles: &Styles, writer: &mut Writer) {
 
 fn is_collapsed(line: Xml) -> bool {
     line.get("visibility").is_some_and(|visibility| visibility != "visible")
+}
+
+fn centimetres(element: Xml, name: &str) -> Option<f32> {
+    let length = element.get(name)?;
+    let units = [("cm", 1.0), ("mm", 0.1), ("in", 2.54), ("pt", 2.54 / 72.0)];
+    units.iter().find_map(|(unit, by)| Some(length.strip_suffix(unit)?.parse::<f32>().ok()? * by))
+}
+
+fn is_off_page(shape: Xml, styles: &Styles) -> bool {
+    [("x", "width"), ("y", "height")].into_iter().any(|(start, extent)| {
+        let (start, extent) =
+            (centimetres(shape, start).unwrap_or(0.0), centimetres(shape, extent));
+        styles.reach.is_some_and(|reach| start > reach)
+            || extent.is_some_and(|extent| start + extent < -1.0)
+    })
 }

@@ -29,14 +29,15 @@ pub struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub fn parse(text: &'a str) -> Self {
+    /// Parses `text`. `count` is the number of nodes in the files before it.
+    pub fn parse(text: &'a str, count: &mut usize) -> Self {
         let mut reader = quick_xml::Reader::from_str(text);
         reader.config_mut().allow_dangling_amp = true;
         let (mut nodes, mut open) = (Vec::<Node>::new(), Vec::new());
         let fault = loop {
             if open.len() > MAX_XML_DEPTH {
                 break Some(format!("the XML is nested more than {MAX_XML_DEPTH} deep"));
-            } else if nodes.len() > MAX_XML_NODES {
+            } else if *count + nodes.len() > MAX_XML_NODES {
                 break Some(format!("the XML has more than {MAX_XML_NODES} nodes"));
             }
             let event = reader.read_event();
@@ -72,6 +73,7 @@ impl<'a> Tree<'a> {
         for start in open {
             nodes[start].size = (nodes.len() - start) as u32;
         }
+        *count += nodes.len();
         Self { nodes, fault }
     }
 

@@ -139,6 +139,7 @@ impl<'a> Painter<'a> {
             let scanned = self.page.runs.iter().all(|run| run.unpainted);
             self.reader.opaque(self.place, if scanned { "a scanned page" } else { "a picture" });
         }
+        self.spend(self.page.comparisons() / 32);
         std::mem::take(&mut self.page)
     }
 
@@ -158,6 +159,9 @@ impl<'a> Painter<'a> {
     }
 
     fn run(&mut self, content: &[u8], mut canvas: Canvas<'a>) {
+        if !self.spend(content.len() / 8) {
+            return;
+        }
         for operation in Content::decode_iter(content) {
             match operation {
                 _ if !self.spend(1) => return,

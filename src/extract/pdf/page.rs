@@ -42,6 +42,11 @@ pub struct Page {
 }
 
 impl Page {
+    /// What judging the page will cost.
+    pub fn comparisons(&self) -> usize {
+        self.runs.len().saturating_mul(self.patches.len()).min(MAX_COMPARISONS)
+    }
+
     pub fn write(mut self, writer: &mut Writer) {
         let most = MAX_COMPARISONS / self.runs.len().max(1) + 1;
         let thinned = self.patches.len() > most;
