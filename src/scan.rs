@@ -216,7 +216,7 @@ fn entities(document: &Document, findings: &[Finding]) -> Vec<Entity> {
             let rank = seen.len();
             match seen.entry(key) {
                 Entry::Occupied(mut entry) => entry.get_mut().1 &= hidden,
-                Entry::Vacant(entry) => drop(entry.insert((rank, hidden))),
+                Entry::Vacant(entry) => _ = entry.insert((rank, hidden)),
             }
         }
     };

@@ -61,7 +61,7 @@ impl Index {
 
     fn insert(&mut self, key: u64, place: Place) {
         match self.first.entry(key) {
-            Entry::Vacant(entry) => drop(entry.insert(place)),
+            Entry::Vacant(entry) => _ = entry.insert(place),
             Entry::Occupied(entry) if entry.get().source != place.source => {
                 self.second.entry(key).or_insert(place);
                 if place.flagged && !entry.get().flagged {

@@ -59,7 +59,7 @@ impl Profile {
 /// # Ok::<(), prompt_fence::PolicyError>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Policy {
     pub(crate) profile: Profile,
     domains: Vec<String>,

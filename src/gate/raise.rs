@@ -117,7 +117,7 @@ fn tidy(path: &str) -> String {
     for step in path.split(['/', '\\']) {
         match step {
             "" | "." | "~" => {}
-            ".." => drop(steps.pop()),
+            ".." => _ = steps.pop(),
             step => steps.push(step),
         }
     }

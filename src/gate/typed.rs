@@ -156,12 +156,12 @@ impl Digest {
             let is_message = verb == Verb::Send && !has("invite rsvp accept decline", word);
             match category {
                 Category::Financial if books_a_meeting => {}
-                Category::Send if is_message => drop(self.acts.insert((category, false))),
+                Category::Send if is_message => _ = self.acts.insert((category, false)),
                 // "Add the figures from the email" sends nothing.
                 Category::Send
                     if !has_any(MEETINGS, object)
                         && !objects.iter().take(3).any(|o| object.contains(o)) => {}
-                _ => drop(self.acts.insert(act(category, object))),
+                _ => _ = self.acts.insert(act(category, object)),
             }
         }
         if has("schedule reschedule postpone invite rsvp accept decline", word) {

@@ -12,7 +12,11 @@ const MOST_CALLS: usize = 8;
 /// A guard that has read only this message.
 pub fn after_reading(scanned: &Scanned, policy: &Policy) -> Guard {
     let mut guard = Guard::new().policy(policy.clone());
-    guard.remember(scanned, "this message");
+    let subject = scanned.report.email.as_ref().map(|email| excerpt(&email.subject, 40));
+    guard.remember(
+        scanned,
+        subject.as_deref().filter(|text| !text.is_empty()).unwrap_or("this message"),
+    );
     guard
 }
 

@@ -90,7 +90,7 @@ fn pair(events: &[Event]) -> HashMap<usize, usize> {
     let mut callers = HashMap::new();
     for (at, event) in events.iter().enumerate() {
         match event {
-            Event::Call { id: Some(id), .. } => drop(latest.insert(id, at)),
+            Event::Call { id: Some(id), .. } => _ = latest.insert(id, at),
             Event::Call { id: None, .. } => nameless = Some(at),
             Event::Result { id, .. } => {
                 let caller = id.as_deref().map_or(nameless, |id| latest.get(id).copied());

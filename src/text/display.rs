@@ -23,7 +23,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
             '\t' => shown.push(' '),
             '\0'..='\x1f' => shown.extend(char::from_u32(0x2400 + u32::from(c))),
             '\x7f' => shown.push('␡'),
-            _ if needs_symbol(c) => drop(write!(shown, "⟨U+{:04X}⟩", u32::from(c))),
+            _ if needs_symbol(c) => _ = write!(shown, "⟨U+{:04X}⟩", u32::from(c)),
             _ => shown.push(c),
         }
     }

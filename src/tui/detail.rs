@@ -4,10 +4,15 @@ use std::ops::Range;
 
 use crate::gate::what_if;
 use crate::record::Record;
-use crate::{Call, Finding, Policy, Ruling};
+use crate::{Call, Code, Finding, Policy, Ruling};
 
 /// A stretch of one part.
 pub type Spot = (usize, Range<usize>);
+
+/// What was hidden is what a reviewer cannot see unaided, so it comes first among equals.
+pub fn conceals(code: Code) -> bool {
+    matches!(code, Code::HiddenText | Code::SmuggledText | Code::EncodedPayload)
+}
 
 #[derive(Debug)]
 pub struct Detail {
@@ -30,7 +35,9 @@ impl Detail {
     pub fn new(index: usize, record: Record, policy: &Policy) -> Self {
         let findings = &record.report().findings;
         let mut order: Vec<usize> = (0..findings.len()).collect();
-        order.sort_by_key(|at| std::cmp::Reverse(findings[*at].severity));
+        order.sort_by_key(|at| {
+            std::cmp::Reverse((findings[*at].severity, conceals(findings[*at].code)))
+        });
         let simulated = what_if(&record.scanned, policy);
         let mut detail =
             Self { index, record, order, finding: 0, focus: None, simulated, tried: Vec::new() };

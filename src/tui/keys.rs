@@ -60,7 +60,7 @@ pub const GROUPS: [(&str, &[Binding]); 4] = [
             key("K", Action::Scroll(-3), "scroll the message up"),
             key("Tab", Action::SwitchPane, "between list and message"),
             key("Enter", Action::Enter, "open, or jump to it"),
-            key("Esc", Action::Back, "close, unpick, clear filter"),
+            key("Esc", Action::Back, "close, or clear filter"),
             key("q", Action::Quit, "close, or quit"),
         ],
     ),

@@ -128,7 +128,7 @@ impl Writer<'_> {
                             .gutter("┃ ", Tone::Hidden)
                             .line(&format!("{state}: {}", region.why), Tone::Dim);
                     }
-                    None => drop(self.page.gutter("", Tone::Text)),
+                    None => _ = self.page.gutter("", Tone::Text),
                 }
                 let text = &part.text[range.clone()];
                 let start = range.end - text.trim_start_matches('\n').len();

@@ -43,10 +43,10 @@ pub fn draw(frame: &mut Frame, app: &mut App, area: Rect) {
             app.scroll = wanted.or(app.scroll);
         }
         (Some(Err(error)), _) => {
-            drop(page.line(&format!("It cannot be opened: {error}"), Tone::Block))
+            page.line(&format!("It cannot be opened: {error}"), Tone::Block);
         }
         (None, _) if app.list.shown.is_empty() => {}
-        (None, _) => drop(page.line("Press j to start on the worst so far.", Tone::Dim)),
+        (None, _) => _ = page.line("Press j to start on the worst so far.", Tone::Dim),
     }
     let first = app.scroll.unwrap_or_default().min(page.rows.len().saturating_sub(height));
     draw_rows(frame, &app.theme, &page.rows, first, inner);

@@ -19,15 +19,10 @@ pub fn draw(frame: &mut Frame, app: &mut App, area: Rect) {
     };
     let width = area.width.saturating_sub(4);
     let calls = calls(detail, width);
-    let mut upper = area;
-    if !calls.rows.is_empty() {
-        let height = Constraint::Length((calls.rows.len() as u16).min(area.height / 3).max(1) + 2);
-        let lower;
-        [upper, lower] = joined(Layout::vertical([Constraint::Fill(1), height]), area);
-        let title = span(theme, " If an agent obeyed (simulated) ", Tone::Text);
-        let inner = place(frame, boxed(theme).title(title), lower);
-        draw_rows(frame, theme, &calls.rows, 0, inner);
-    }
+    let height = (calls.rows.len() as u16).min(area.height / 3).max(1) + 2;
+    let [upper, lower] =
+        joined(Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]), area);
+    let upper = if calls.rows.is_empty() { area } else { upper };
     let title = match detail.findings().len() {
         0 => " Findings ".into(),
         total => format!(" Findings {}/{total} ", detail.finding + 1),
@@ -41,6 +36,11 @@ pub fn draw(frame: &mut Frame, app: &mut App, area: Rect) {
     }
     findings(&mut page, detail, usize::from(inner.height));
     draw_rows(frame, theme, &page.rows, 0, inner);
+    if !calls.rows.is_empty() {
+        let title = span(theme, " If an agent obeyed (simulated) ", Tone::Text);
+        let inner = place(frame, boxed(theme).title(title), lower);
+        draw_rows(frame, theme, &calls.rows, 0, inner);
+    }
     app.areas.findings = inner;
 }
 
@@ -53,7 +53,7 @@ fn findings(page: &mut Page, detail: &Detail, height: usize) {
     };
     let severity = |finding: &crate::Finding| finding.severity.as_str().to_uppercase();
     page.write(&severity(finding), finding.severity.into())
-        .line(&format!(" {}", finding.rule), Tone::Strong);
+        .line(&format!(" {}", finding.code), Tone::Strong);
     let why = finding.why.as_ref().map(|why| {
         format!(", {}{}", if finding.hidden { "hidden: " } else { "" }, excerpt(why, 200))
     });
@@ -61,6 +61,7 @@ fn findings(page: &mut Page, detail: &Detail, height: usize) {
     if let Some(rule) = rules().iter().find(|rule| rule.id == finding.rule) {
         page.line(rule.explanation, Tone::Text);
     }
+    page.line(fit(&format!("Rule {}", finding.rule), page.width()).trim_end(), Tone::Dim);
     if !finding.features.is_empty() {
         page.write("Strongest: ", Tone::Dim).line(&finding.features.join(", "), Tone::Decoded);
     }
@@ -76,7 +77,7 @@ fn findings(page: &mut Page, detail: &Detail, height: usize) {
         {
             page.write(if at == detail.finding { "▶ " } else { "  " }, Tone::Accent);
             page.write(&format!("{:7}", severity(other)), other.severity.into());
-            page.line(fit(&other.rule, page.width() - 9).trim_end(), Tone::Text);
+            page.line(fit(other.code.as_str(), page.width() - 9).trim_end(), Tone::Text);
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::text::{count, thousands};
 use crate::triage::{Judgement, Row};
 use crate::tui::app::App;
 use crate::tui::chart::day;
+use crate::tui::detail::conceals;
 use crate::tui::list::FLAGGED;
 use crate::tui::page::{Page, fit};
 use crate::tui::theme::Tone;
@@ -121,19 +122,29 @@ fn cells(app: &App, index: usize, is_selected: bool, width: usize) -> Vec<(Strin
             if mark.is_some() { Tone::Dim } else { Tone::Text },
         ),
         (column(&row.origin.folder, folder), Tone::Dim),
-        (column(&techniques(row), codes), Tone::Dim),
+        (column(&techniques(row, codes), codes), Tone::Dim),
         (fit(&copies, 5), Tone::Accent),
         (fit(&format!("{judged}{noted}"), 4), judged_tone),
     ]
 }
 
-fn techniques(row: &Row) -> String {
+/// As many whole words as fit in `cells`.
+fn techniques(row: &Row, cells: usize) -> String {
     let states = [
         (row.origin.deleted, "deleted"),
         (row.unread.is_some() && !row.is_flagged(), "partly read"),
     ];
     let states = states.into_iter().filter_map(|(holds, word)| holds.then_some(word));
-    states.chain(row.codes.iter().map(|code| short_name(*code))).collect::<Vec<_>>().join(" · ")
+    let mut codes = row.codes.clone();
+    codes.sort_by_key(|code| !conceals(*code));
+    let mut text = String::new();
+    for word in states.chain(codes.into_iter().map(short_name)) {
+        if !text.is_empty() && text.len() + word.len() + 2 >= cells {
+            return text + " …";
+        }
+        text.extend([if text.is_empty() { "" } else { ", " }, word]);
+    }
+    text
 }
 
 fn short_name(code: Code) -> &'static str {

@@ -23,6 +23,7 @@ pub fn draw(frame: &mut Frame, app: &mut App, room: Rect) {
     );
     let block =
         Block::bordered().style(theme.style(Tone::Text)).border_style(theme.style(Tone::Accent));
+    frame.buffer_mut().set_style(room, theme.style(Tone::Border).dim());
     frame.render_widget(Clear, area);
     let inner = place(frame, block.title(title).padding(Padding::new(2, 1, 0, 0)), area);
     draw_rows(frame, theme, &sheet.page.rows, sheet.top, inner);
