@@ -216,6 +216,11 @@ impl App {
         self.detail.as_ref()?.as_ref().ok()
     }
 
+    /// Whether the pane still shows the message that was selected before.
+    pub fn is_opening(&self) -> bool {
+        self.opened().is_some_and(|detail| Some(detail.index) != self.wanted)
+    }
+
     pub fn tell(&mut self, notice: impl Into<String>) {
         self.notice = Some((notice.into(), Tone::Text));
     }

@@ -82,6 +82,9 @@ fn parse_call(text: &str) -> Result<Call> {
 impl App {
     pub fn try_call(&mut self, text: &str) -> Result<()> {
         let call = parse_call(text)?;
+        if self.is_opening() {
+            bail!("the message is still being opened");
+        }
         let Some(Ok(detail)) = &mut self.detail else { bail!("no message is selected") };
         let ruling = after_reading(&detail.record.scanned, &self.policy).preview(&call);
         detail.tried.insert(0, (call, ruling));

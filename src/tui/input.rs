@@ -141,7 +141,10 @@ impl App {
             Action::Note => self.ask_for_note(),
             Action::Undo => self.undo(),
             Action::Copy => {
-                let finding = self.opened().and_then(|detail| detail.current());
+                let finding = self
+                    .opened()
+                    .filter(|_| !self.is_opening())
+                    .and_then(|detail| detail.current());
                 self.copy(
                     finding
                         .map(|finding| finding.decoded.as_ref().unwrap_or(&finding.text).clone()),

@@ -25,7 +25,7 @@ mod views;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::channel;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -71,14 +71,8 @@ pub fn run(settings: Settings) -> Result<Totals> {
     });
     while !app.quit {
         terminal.0.draw(|frame| panes::draw(frame, &mut app))?;
+        // Each key gets its frame, since the next key may act on what that frame lays out.
         app.update(arriving.recv()?);
-        let started = Instant::now();
-        while !app.quit
-            && started.elapsed().as_millis() < 30
-            && let Ok(update) = arriving.try_recv()
-        {
-            app.update(update);
-        }
         app.follow_selection();
         if let Some(text) = app.clipboard.take() {
             terminal.copy(&text)?;

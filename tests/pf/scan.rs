@@ -11,7 +11,8 @@ fn mailbox() -> Home {
 #[test]
 fn exit_codes() {
     let home = mailbox();
-    home.write("empty", "").write("junk", [0_u8, 1, 2, 255, 0, 7].repeat(50));
+    home.write("empty", "")
+        .write("junk", (0..999_u32).map(|n| (n * n * 31 + n / 3) as u8).collect::<Vec<_>>());
     let code = |args: &[&str]| home.pf(args).code;
     assert_eq!(
         [code(&["box/cur/1"]), code(&["scan", "box"]), code(&["box", "--ignore", "all"])],
@@ -43,7 +44,7 @@ fn unread_content_fails_only_when_asked() {
 #[test]
 fn output_does_not_depend_on_the_number_of_threads() {
     let home = Home::new();
-    let message = |n| {
+    let message = |n: usize| {
         format!(
             "From a Tue Dec  1 09:00:00 2026\n{}\n",
             mail(&format!("No {n}"), &"word ".repeat(n * 9))

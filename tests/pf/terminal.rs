@@ -11,6 +11,10 @@ use super::support::{Home, PF};
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(120);
 
+fn cells(count: u16) -> std::num::NonZeroU16 {
+    count.try_into().unwrap()
+}
+
 pub struct Terminal {
     pub child: Box<dyn Child + Send + Sync>,
     master: Box<dyn MasterPty + Send>,
@@ -40,7 +44,7 @@ impl Terminal {
             }
         });
         let (keyboard, emulator) =
-            (pair.master.take_writer().unwrap(), vt100::Parser::new(rows, cols, 0));
+            (pair.master.take_writer().unwrap(), vt100::Parser::new(cells(rows), cells(cols), 0));
         Self { child, master: pair.master, keyboard, output, emulator, raw: Vec::new() }
     }
 
@@ -50,14 +54,14 @@ impl Terminal {
     }
 
     pub fn resize(&mut self, cols: u16, rows: u16) -> &mut Self {
-        self.emulator.screen_mut().set_size(rows, cols);
+        self.emulator.screen_mut().set_size(cells(rows), cells(cols));
         self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
         self
     }
 
     pub fn text(&self) -> String {
         let screen = self.emulator.screen();
-        screen.rows(0, screen.size().1).map(|row| format!("{}\n", row.trim_end())).collect()
+        screen.rows(0, screen.size().1.get()).map(|row| format!("{}\n", row.trim_end())).collect()
     }
 
     fn read(&mut self) -> bool {

@@ -27,7 +27,11 @@ pub fn draw(frame: &mut Frame, app: &mut App, area: Rect) {
         x += tab.width() as u16;
         tabs.push_span(tab);
     }
-    let inner = place(frame, boxed(&app.theme).title(tabs), area);
+    let mut block = boxed(&app.theme).title(tabs);
+    if app.is_opening() {
+        block = block.title_bottom(span(&app.theme, " opening… ", Tone::Dim));
+    }
+    let inner = place(frame, block, area);
     let height = usize::from(inner.height);
     app.areas.body = inner;
 
