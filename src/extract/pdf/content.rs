@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
-use lopdf::content::{Content, Operation};
+
 use lopdf::{Dictionary, Document, Object, ObjectId, Stream};
 
 use super::font::Font;
 use super::geometry::{Matrix, Rect, numbers};
+use super::operators::Operators;
 use super::page::{Page, Patch, Run};
 use super::{get, get_dictionary, get_name, inherited, string, unpack};
 use crate::extract::color::Rgba;
@@ -162,18 +163,24 @@ impl<'a> Painter<'a> {
         if !self.spend(content.len() / 8) {
             return;
         }
-        for operation in Content::decode_iter(content) {
-            match operation {
-                _ if !self.spend(1) => return,
-                Ok(operation) => _ = self.operate(&operation, &mut canvas),
-                Err(_) => self.reader.lost(self.place, "a PDF page is damaged"),
-            }
+        let mut operators = Operators::new(content);
+        while let Some(operator) = operators.advance()
+            && self.spend(1)
+        {
+            self.operate(operator, &operators.operands, &mut canvas);
+        }
+        if operators.overflowed {
+            self.reader.lost(self.place, "a PDF page is damaged");
         }
     }
 
     /// `None` means that the operands were wrong, and viewers then go on to the next operator.
-    fn operate(&mut self, operation: &Operation, canvas: &mut Canvas<'a>) -> Option<()> {
-        let (operator, operands) = (&*operation.operator, &operation.operands[..]);
+    fn operate(
+        &mut self,
+        operator: &str,
+        operands: &[Object],
+        canvas: &mut Canvas<'a>,
+    ) -> Option<()> {
         let (document, resources) = (self.document, canvas.resources);
         let resource = |kind: &[u8], name: &Object| {
             get_dictionary(document, resources?, kind)?.get(name.as_name().ok()?).ok()
@@ -340,6 +347,7 @@ impl<'a> Painter<'a> {
     fn show(&mut self, item: &Object, canvas: &mut Canvas) {
         let state = &canvas.state;
         let width = match item {
+            Object::String(codes, _) if codes.is_empty() => 0.0,
             Object::String(codes, _) if self.spend(4) => {
                 let [ems, letters, spaces] = state.font.measure(codes);
                 let width =

@@ -9,6 +9,22 @@ const MAX_CMAP_BYTES: usize = 2 << 20;
 /// The width of a letter in a font that gives none, in ems.
 const USUAL_WIDTH: f32 = 0.5;
 
+/// The widths of the characters from space to `z`, in thousandths of an em.
+const HELVETICA: [u16; 91] = [
+    278, 278, 355, 556, 556, 889, 667, 191, 333, 333, 389, 584, 278, 333, 278, 278, 556, 556, 556,
+    556, 556, 556, 556, 556, 556, 556, 278, 278, 584, 584, 584, 556, 1015, 667, 667, 722, 722, 667,
+    611, 778, 722, 278, 500, 667, 556, 833, 722, 778, 667, 778, 722, 667, 611, 722, 667, 944, 667,
+    667, 611, 278, 278, 278, 469, 556, 333, 556, 556, 500, 556, 556, 278, 556, 556, 222, 222, 500,
+    222, 833, 556, 556, 556, 556, 333, 500, 278, 556, 500, 722, 500, 500, 500,
+];
+const TIMES: [u16; 91] = [
+    250, 333, 408, 500, 500, 833, 778, 180, 333, 333, 500, 564, 250, 333, 250, 278, 500, 500, 500,
+    500, 500, 500, 500, 500, 500, 500, 278, 278, 564, 564, 564, 444, 921, 722, 667, 667, 722, 611,
+    556, 722, 722, 333, 389, 722, 611, 889, 722, 722, 556, 722, 667, 556, 611, 722, 722, 944, 722,
+    722, 611, 333, 278, 333, 469, 500, 333, 444, 500, 444, 500, 444, 333, 500, 500, 278, 278, 500,
+    278, 778, 500, 500, 500, 500, 333, 389, 278, 500, 500, 722, 500, 500, 444,
+];
+
 pub struct Font<'a> {
     letters: Letters<'a>,
     /// Codes are two bytes long.
@@ -49,6 +65,13 @@ impl<'a> Font<'a> {
             this.widths = widths
                 .filter_map(|(code, width)| Some((code, code, number(width)? * unit)))
                 .collect();
+            if this.widths.is_empty() {
+                this.use_standard_widths(&String::from_utf8_lossy(get_name(
+                    document,
+                    font,
+                    b"BaseFont",
+                )));
+            }
             this.letters = table().map_or(this.letters, Letters::Table);
             return this;
         }
@@ -79,6 +102,18 @@ impl<'a> Font<'a> {
         }
         this.widths.sort_by_key(|&(first, ..)| first);
         this
+    }
+
+    /// The standard fonts need not give their widths. A bold face is taken as a little wider.
+    fn use_standard_widths(&mut self, name: &str) {
+        if name.contains("Courier") {
+            self.default_width = 0.6;
+            return;
+        }
+        let widths = if name.contains("Times") { TIMES } else { HELVETICA };
+        let unit = if name.contains("Bold") { 0.00106 } else { 0.001 };
+        self.widths =
+            (32..).zip(widths).map(|(code, width)| (code, code, f32::from(width) * unit)).collect();
     }
 
     /// What loading it cost, roughly, in drawing operators.

@@ -6,6 +6,7 @@
 mod content;
 mod font;
 mod geometry;
+mod operators;
 mod page;
 
 use std::cell::Cell;

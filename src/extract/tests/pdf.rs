@@ -56,6 +56,12 @@ fn what_hides_text_and_what_does_not() {
 }
 
 #[test]
+fn reading_goes_on_past_faults_and_inline_pictures() {
+    let content = "} ) nonsense BI /W 1 ID (\x01EI\x02 EI % (remark\nBT /#46 12 Tf 9 9 Td (a\\(\\142(c)\\\nd) Tj <65 6>Tj";
+    assert_seen(&read(pdf(content)), &[("a(b(c)de", "visible")]);
+}
+
+#[test]
 fn a_scan_is_unread() {
     assert_eq!(unread(&read(pdf("600 0 0 800 0 0 cm /I Do"))), ["document: a scanned page"]);
 }
