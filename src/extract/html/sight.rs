@@ -58,8 +58,13 @@ pub struct Sight {
     line_height: (f32, bool),
     /// It is in a box that cuts off its overflow and has no height but that of its lines.
     on_bare_lines: bool,
-    /// The `text-indent`, and the line that it applies to.
+    /// The inherited `text-indent`.
+    text_indent: f32,
+    /// That of the enclosing block, and the line that it applies to.
     indent: (f32, usize),
+    /// The paper of the enclosing block, and the margins of the inline elements since. Neither their
+    /// backgrounds nor their margins reach a block inside them.
+    block: ([Rgba; 2], Paper, f32),
     /// For SVG: whether this is inside a `text` element.
     svg_text: Option<bool>,
     first_line_only: bool,
@@ -84,7 +89,9 @@ impl Sight {
         letter_spacing: 0.0,
         line_height: (1.2, true),
         on_bare_lines: false,
+        text_indent: 0.0,
         indent: (0.0, 0),
+        block: (Paint::PAGE.behind, Paper::Known, 0.0),
         svg_text: None,
         first_line_only: false,
         paint: Paint::PAGE,
@@ -97,7 +104,7 @@ impl Sight {
         let tag = &*node.name.local;
         let floats = matches!(style.word(Property::Position), Some("absolute" | "fixed"));
         let is_item = self.display == Display::Container || style.get(Property::Float).is_some();
-        let squeezes = self.squeezes;
+        let (squeezes, was_inline) = (self.squeezes, self.is_inline());
         self.display = match style.get(Property::Display) {
             Some(Value::Display(display @ (Display::None | Display::Contents))) => display,
             Some(Value::Display(Display::Cell | Display::Row)) if floats || is_item => {
@@ -114,7 +121,17 @@ impl Sight {
         if self.display == Display::InlineBlock && self.indent.1 == step.line {
             self.layout.indent(self.indent.0);
         }
-        self.text_style(style, tag, step.line);
+        if was_inline
+            && matches!(self.display, Display::Block | Display::Container | Display::Table)
+            && self.svg_text.is_none()
+        {
+            (self.paint.behind, self.paint.paper) = (self.block.0, self.block.1);
+            self.layout.indent(-self.block.2);
+        }
+        self.text_style(style, tag);
+        if !self.is_inline() {
+            self.indent = (self.text_indent, step.line);
+        }
         let (has_box, is_root) =
             (self.display != Display::Contents, matches!(tag, "html" | "body"));
         let before = self.layout;
@@ -131,6 +148,11 @@ impl Sight {
         let flat = self.layout.height().is_some_and(|height| height <= SLIT)
             && !style.has_any(Property::PaddingTop, Property::PaddingLeft);
         self.paint.enter(style, tag, has_box, is_root || !self.invisible && !flat);
+        if self.is_inline() {
+            self.block.2 += self.px(style, Property::MarginLeft);
+        } else {
+            self.block = (self.paint.behind, self.paint.paper, 0.0);
+        }
         self.covers = floats && is_lid(style) && !self.invisible && self.paint.opacity > 0.9;
         self.is_anchor = style.get(Property::Position).is_some();
         let squeeze = style.word(Property::Squeeze);
@@ -162,10 +184,19 @@ impl Sight {
         }
     }
 
-    fn text_style(&mut self, style: &Style, tag: &str, line: usize) {
-        if self.display != Display::Inline {
-            self.indent.1 = line;
+    fn is_inline(&self) -> bool {
+        matches!(self.display, Display::Inline | Display::Contents)
+    }
+
+    /// A length in pixels, or 0 if it is not set.
+    fn px(&self, style: &Style, property: Property) -> f32 {
+        match style.get(property) {
+            Some(Value::Length(length)) => length.resolve(self.em, self.rem, self.layout.width()),
+            _ => 0.0,
         }
+    }
+
+    fn text_style(&mut self, style: &Style, tag: &str) {
         self.first_line_only = style.first_line_only;
         if !style.has_any(Property::Visibility, Property::WhiteSpace) {
             return;
@@ -185,10 +216,8 @@ impl Sight {
         if let Some(value) = style.get(Property::LetterSpacing) {
             self.letter_spacing = px(value, self, self.em).unwrap_or(0.0);
         }
-        if let Some(value) =
-            style.get(Property::TextIndent).filter(|_| self.display != Display::Inline)
-        {
-            self.indent.0 = px(value, self, self.layout.width()).unwrap_or(0.0);
+        if let Some(value) = style.get(Property::TextIndent) {
+            self.text_indent = px(value, self, self.layout.width()).unwrap_or(0.0);
         }
         if let Some(value) = style.get(Property::Visibility) {
             self.invisible = value != Value::Initial;
@@ -199,10 +228,8 @@ impl Sight {
     }
 
     fn box_effects(&mut self, style: &Style, floats: bool) {
-        let px = |property| match style.get(property) {
-            Some(Value::Length(length)) => length.resolve(self.em, self.rem, 100.0),
-            _ => 0.0,
-        };
+        let this = *self;
+        let px = |property| this.px(style, property);
         let shut = |property| style.pair(property).is_some_and(|[x, y]| x.min(y) <= SLIT);
         let turned = self.layout.scale[0] * self.layout.scale[1] < 0.0;
         if floats && shut(Property::Clip) || shut(Property::ClipPath) {
@@ -220,6 +247,14 @@ impl Sight {
                     .is_some_and(|[x, y]| x < 3.0 * self.em || y < self.em / 2.0)
         {
             self.doubt = Some((Concealment::Style, "perhaps clipped"));
+        }
+        // Such a cell only has a width if its table has some to spare.
+        if self.display == Display::Cell
+            && style.get(Property::OverflowX).is_some()
+            && style.get(Property::MaxWidth).is_some()
+            && px(Property::MaxWidth) <= SLIT
+        {
+            self.doubt = Some((Concealment::Style, "perhaps in a cell with no width"));
         }
         let sunk = style.number(Property::ZIndex).is_some_and(|layer| layer < 0.0);
         if sunk && style.get(Property::Position).is_some() {

@@ -353,6 +353,8 @@ impl<'a> Painter<'a> {
                 let width =
                     ems * state.size + letters * state.letter_spacing + spaces * state.word_spacing;
                 match state.font.decode(codes) {
+                    // A code with no letter leaves a gap, which parts the words around it.
+                    Some(text) if text.is_empty() => {}
                     Some(text) if self.reader.spend_unpacked(text.len(), self.place) => {
                         self.push_run(text, width * state.stretch, None, canvas);
                     }

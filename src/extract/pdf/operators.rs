@@ -117,15 +117,17 @@ impl<'a> Operators<'a> {
     /// The items of an array or dictionary, up to its end.
     fn items(&mut self, depth: usize) -> Vec<Object> {
         let mut items = Vec::new();
-        self.overflowed |= depth == MAX_DEPTH;
-        while depth < MAX_DEPTH {
+        if depth == MAX_DEPTH {
+            self.overflowed = true;
+            return items;
+        }
+        loop {
             match self.token(depth + 1) {
                 Some(Token::Operand(item)) if self.has_room() => items.push(item),
-                Some(Token::Close) | None => break,
+                Some(Token::Close) | None => return items,
                 Some(_) => {}
             }
         }
-        items
     }
 
     fn string(&mut self) -> Vec<u8> {
