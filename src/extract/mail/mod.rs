@@ -252,8 +252,8 @@ fn first_charset<'a>(entity: &'a Entity) -> Option<&'a str> {
 
 /// Whether `text` is the customary preamble, which tells old programs what MIME is.
 fn is_mime_notice(text: &[u8]) -> bool {
-    text.len() < 320
-        && text[..text.len().min(48)].windows(4).any(|word| word.eq_ignore_ascii_case(b"mime"))
+    let names = |term: &[u8]| text.windows(term.len()).any(|word| word.eq_ignore_ascii_case(term));
+    text.len() < 400 && (names(b"mime") || names(b"multipart"))
 }
 
 fn written(address: &Addr) -> String {
