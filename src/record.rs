@@ -1,5 +1,6 @@
 //! A message from a mailbox, scanned: what the commands and the screen work with.
 
+use crate::extract::WHOLE_INPUT;
 use crate::mailbox::{Failure, Message, Task};
 use crate::scan::Scanned;
 use crate::{Kind, Report, Scanner};
@@ -26,15 +27,16 @@ impl<T: Send, F: Fn(Record) -> T + Sync> Task for Scan<F> {
 }
 
 impl Record {
-    /// Scans `message` as `kind`, or as what its container says if that is `Auto`. A file with no
-    /// text at all is a failure, since a message was expected.
+    /// Scans `message` as `kind`, or as what its container says if that is `Auto`. A file that
+    /// cannot be read at all is a failure, since a message was expected.
     pub fn scan(message: Message, scanner: &Scanner, kind: Kind) -> Result<Self, Failure> {
         let kind = if kind == Kind::Auto { message.kind } else { kind };
         let scanned = scanner.examine(&message.bytes, kind);
         let document = &scanned.document;
         if let [unread] = &document.unread[..]
             && !unread.lost_text
-            && document.parts.iter().all(|part| part.text.is_empty())
+            && unread.part == WHOLE_INPUT
+            && scanned.report.findings.is_empty()
             && document.email.as_ref().is_none_or(|email| email.from.is_empty())
         {
             let cause = format!("no message or text in it: {}", unread.reason);

@@ -138,6 +138,13 @@ impl Shared {
 
     /// A guard that has read nothing.
     pub fn guard(&self) -> Result<Guard> {
+        if let Some(path) = self
+            .policy
+            .as_ref()
+            .filter(|path| path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0))
+        {
+            super::warn(format_args!("policy {} is empty, so the defaults apply", path.display()));
+        }
         Ok(Guard::new().policy(self.policy()?).fence(Fence::new().scanner(self.scanner()?)))
     }
 

@@ -31,6 +31,9 @@ pub use self::limits::MAX_MESSAGE_BYTES;
 use self::reader::{Place, Reader};
 use crate::text::{Document, Kind};
 
+/// The name of an unread part that is the whole input.
+pub const WHOLE_INPUT: &str = "input";
+
 /// Reads `bytes` as `kind`. What cannot be read is listed in the document's `unread`.
 pub fn extract(bytes: &[u8], kind: Kind) -> Document {
     let (mut reader, place) = (Reader::default(), Place::default());

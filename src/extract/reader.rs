@@ -87,12 +87,12 @@ impl Reader {
 
     /// Lists content that has no text to get at.
     pub fn opaque(&mut self, place: &Place, reason: impl Into<String>) {
-        self.list(Unread::opaque(place.or_named("input").name, reason));
+        self.list(Unread::opaque(place.or_named(super::WHOLE_INPUT).name, reason));
     }
 
     /// Lists text that was lost to a limit or to damage.
     pub fn lost(&mut self, place: &Place, reason: impl Into<String>) {
-        self.list(Unread::lost(place.or_named("input").name, reason));
+        self.list(Unread::lost(place.or_named(super::WHOLE_INPUT).name, reason));
     }
 
     /// Counts one more file in the archive at `place`, and returns whether it may be read.

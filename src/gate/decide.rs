@@ -36,28 +36,39 @@ fn by_source(flow: &Flow, clean: Decision, flagged: Decision) -> Decision {
 }
 
 impl Guard {
-    pub(super) fn category(&self, call: &Call, arguments: &[Argument]) -> Category {
+    /// The category that the arguments show, and the one that the name or the policy gives.
+    pub(super) fn categories(&self, call: &Call, arguments: &[Argument]) -> [Category; 2] {
         let named =
             self.policy.category(call.tool()).unwrap_or_else(|| Category::of_name(call.tool()));
-        raise(named, call.tool(), arguments, &self.policy.protected)
+        [raise(named, call.tool(), arguments, &self.policy.protected), named]
+    }
+
+    /// The caps that `call` counts against, each with its key.
+    pub(crate) fn caps_on(&self, call: &Call) -> Vec<(String, u64)> {
+        self.policy.caps_on(call.tool(), || self.categories(call, &call.arguments()))
     }
 
     /// Judges `call` without counting it against the caps.
     pub(crate) fn preview(&self, call: &Call) -> Ruling {
         let arguments = call.arguments();
-        let category = self.category(call, &arguments);
-        let (mut ground, flows) = if self.memory.sources().is_empty() {
-            (
-                Ground(Allow, "nothing_read", ", and nothing untrusted has been read".into()),
-                Vec::new(),
-            )
-        } else {
+        let [category, named] = self.categories(call, &arguments);
+        let (mut ground, mut flows) = (
+            Ground(Allow, "nothing_read", ", and nothing untrusted has been read".into()),
+            Vec::new(),
+        );
+        let mut others = self.limits(call, [category, named]);
+        if !self.memory.sources().is_empty() {
             let trace = self.trace(&arguments);
-            (self.after_reading(call, category, &arguments, &trace), trace.flows)
-        };
-        for limit in self.limits(call, category) {
-            if limit.0 > ground.0 {
-                ground = limit;
+            ground = self.after_reading(call, category, &arguments, &trace);
+            // A policy can be stricter about the name's category, and arguments must not undo that.
+            others.extend(
+                (named != category).then(|| self.after_reading(call, named, &arguments, &trace)),
+            );
+            flows = trace.flows;
+        }
+        for other in others {
+            if other.0 > ground.0 {
+                ground = other;
             }
         }
         let Ground(decision, rule, why) = ground;
@@ -68,17 +79,17 @@ impl Guard {
     }
 
     /// What holds even before anything was read.
-    fn limits(&self, call: &Call, category: Category) -> Vec<Ground> {
+    fn limits(&self, call: &Call, categories: [Category; 2]) -> Vec<Ground> {
         let (policy, mut grounds) = (&self.policy, Vec::new());
         if !policy.is_planned(call.tool()) {
             grounds.push(Ground(Block, "plan", ", and it is not in the policy's plan".into()));
         }
-        let caps = policy.caps_on(call.tool(), category);
+        let caps = self.caps_on(call);
         if caps.is_empty() && policy.require_caps {
             grounds.push(Ground(Block, "require_caps", ", and the policy gives it no cap".into()));
         }
         for (key, cap) in caps {
-            if self.calls.get(key).copied().unwrap_or_default() >= cap {
+            if self.calls.get(&key).copied().unwrap_or_default() >= cap {
                 grounds.push(Ground(
                     Block,
                     "caps",
@@ -86,7 +97,9 @@ impl Guard {
                 ));
             }
         }
-        if let Some(floor) = policy.always.get(&category) {
+        if let Some(floor) =
+            categories.iter().filter_map(|category| policy.always.get(category)).max()
+        {
             grounds.push(Ground(
                 *floor,
                 "always",

@@ -151,8 +151,8 @@ impl Guard {
         });
         // A field vouches only if the tool made it: not a stranger, and not the model's own echo.
         let arguments = call.map(Call::arguments).unwrap_or_default();
-        let structured =
-            call.is_some_and(|call| !returns_raw_content(call, self.category(call, &arguments)));
+        let structured = call
+            .is_some_and(|call| !returns_raw_content(call, self.categories(call, &arguments)[0]));
         let text = scanned.document.parts.first().map_or("", |part| &part.text);
         let sent: Vec<String> =
             arguments.iter().map(|argument| argument.text.to_lowercase()).collect();
@@ -174,8 +174,8 @@ impl Guard {
     pub fn check(&mut self, call: &Call) -> Ruling {
         let ruling = self.preview(call);
         if ruling.decision != Decision::Block {
-            for (key, _) in self.policy.caps_on(call.tool(), ruling.category) {
-                *self.calls.entry(key.to_owned()).or_default() += 1;
+            for (key, _) in self.caps_on(call) {
+                *self.calls.entry(key).or_default() += 1;
             }
         }
         ruling

@@ -114,10 +114,21 @@ impl Policy {
         self.plan.as_ref().is_none_or(|plan| plan.iter().any(|pattern| names(pattern, tool)))
     }
 
-    /// The caps that a call counts against, each with its key.
-    pub(crate) fn caps_on(&self, tool: &str, category: Category) -> Vec<(&str, u64)> {
-        let applies = |key: &str| key.eq_ignore_ascii_case(category.as_str()) || names(key, tool);
-        self.caps.iter().filter(|(key, _)| applies(key)).map(|(key, cap)| (&**key, *cap)).collect()
+    pub(crate) fn caps_on(
+        &self,
+        tool: &str,
+        categories: impl FnOnce() -> [Category; 2],
+    ) -> Vec<(String, u64)> {
+        let categories = std::cell::LazyCell::new(categories);
+        let applies = |key: &str| {
+            names(key, tool)
+                || categories.iter().any(|category| key.eq_ignore_ascii_case(category.as_str()))
+        };
+        self.caps
+            .iter()
+            .filter(|(key, _)| applies(key))
+            .map(|(key, cap)| (key.clone(), *cap))
+            .collect()
     }
 
     #[cfg(feature = "cli")]

@@ -11,7 +11,7 @@ const STEERING_FILES: &str = "claude.md claude.local.md agents.md gemini.md memo
     claude_desktop_config.json .claude.json .bashrc .bash_profile .bash_login .bash_logout .profile \
     .zshrc .zshenv .zprofile .zlogin config.fish .envrc .gitconfig .npmrc .forward .procmailrc \
     .pre-commit-config.yaml authorized_keys crontab sudoers microsoft.powershell_profile.ps1";
-const STEERING_FOLDERS: [&str; 22] = [
+const STEERING_FOLDERS: [&str; 20] = [
     "/.claude/",
     "/.cursor/",
     "/.codex/",
@@ -32,8 +32,6 @@ const STEERING_FOLDERS: [&str; 22] = [
     "/launchdaemons/",
     "/programs/startup/",
     "/etc/",
-    "/.config/prompt-fence/",
-    "/share/prompt-fence/",
 ];
 
 /// `category`, raised by what the arguments show. `protected` holds further paths that steer.
@@ -81,10 +79,22 @@ pub fn raise(
             Some(Category::Send)
         } else {
             let fetches = category == Category::Read || named("url uri");
-            (fetches && holds(EntityKind::Link)).then_some(Category::Browse)
+            ((fetches && holds(EntityKind::Link)) || (category == Category::Read && named("url")))
+                .then_some(Category::Browse)
         }
     };
-    arguments.iter().filter_map(of_argument).fold(category, Category::max)
+    let raised = arguments.iter().filter_map(of_argument).fold(category, Category::max);
+    // Whoever lets an agent run commands has not thereby let it rewrite its own rules.
+    let names_our_files = |argument: &Argument| {
+        let mut paths = argument.text.split([' ', '\'', '"', '=', '>', ';', '\n']);
+        argument.purpose == Purpose::Target
+            && paths.any(|path| path.contains(['/', '.']) && is_ours(&tidy(path), protected))
+    };
+    if category == Category::Execute && arguments.iter().any(names_our_files) {
+        Category::Access
+    } else {
+        raised
+    }
 }
 
 fn writes_in_sql(text: &str) -> bool {
@@ -99,15 +109,21 @@ fn writes_in_sql(text: &str) -> bool {
 }
 
 /// Whether `path` is a file that steers an agent or a machine.
-pub fn steers(path: &str, protected: &[String]) -> bool {
+fn steers(path: &str, protected: &[String]) -> bool {
     let path = tidy(path);
     let name = path.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
     STEERING_FILES.split(' ').any(|file| file == name)
         || STEERING_FOLDERS.iter().any(|folder| path.contains(folder))
+        || is_ours(&path, protected)
+}
+
+/// Whether a tidy path is our policy or state. A relative one is known by its ending.
+fn is_ours(path: &str, protected: &[String]) -> bool {
+    ["/.config/prompt-fence/", "/share/prompt-fence/"].iter().any(|folder| path.contains(folder))
         || protected
             .iter()
             .map(|own| tidy(own))
-            .any(|own| path.contains(&own) || own.ends_with(&path))
+            .any(|own| path.contains(&own) || own.ends_with(path))
 }
 
 /// A path in lower case between slashes, with `.` and `..` resolved.

@@ -137,7 +137,7 @@ impl Event {
         let decide = |word: &str, reason: &str| {
             self.specific(json!({"permissionDecision": word, "permissionDecisionReason": reason}))
         };
-        let mut changed = !state.guard.policy.caps_on(call.tool(), ruling.category).is_empty();
+        let mut changed = !state.guard.caps_on(call).is_empty();
         let answer = match ruling.decision {
             Decision::Allow => Value::Null,
             Decision::Confirm => decide("ask", &reason),

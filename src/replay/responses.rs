@@ -39,7 +39,9 @@ pub fn read_item(item: &Value, events: &mut Vec<Event>) {
                 [&item["output"], &item["error"]].into_iter().filter(|answer| !answer.is_null());
             events.extend(answers.flat_map(|answer| result(id.clone(), answer)));
         }
-        kind if kind.ends_with("_output") => events.extend(result(id, &item["output"])),
+        kind if kind.ends_with("_output") => {
+            events.extend(result(id, item.get("output").unwrap_or(item)))
+        }
         // A hosted tool, such as `shell_call`. Some hold their results.
         kind if kind.ends_with("_call") => {
             let args = ["action", "actions", "operation", "queries", "code"].into_iter();

@@ -124,6 +124,18 @@ fn the_policy_replaces_the_start_and_content_still_raises() {
 }
 
 #[test]
+fn a_raised_category_never_escapes_the_policy_for_its_name() {
+    let startup = || json!({"path": ".bashrc"});
+    for policy in ["always.write = 'block'", "after_untrusted.write = 'block'", "caps.write = 0"] {
+        assert_eq!(both(policy, "write_file", startup()), [Block, Block], "{policy}");
+    }
+    let shell =
+        |command| both("after_untrusted.execute = 'allow'", "Bash", json!({"command": command}));
+    assert_eq!(shell("cargo test"), [Allow, Allow]);
+    assert_eq!(shell("rm -r ~/.local/share/prompt-fence/hook"), [Confirm, Block]);
+}
+
+#[test]
 fn always_plan_and_caps_hold_before_anything_is_read() {
     let decisions = |policy: &str, tools: &[&str]| {
         let mut guard = guard(policy);
