@@ -97,7 +97,8 @@ impl Category {
         let opens_as_read = words.first().and_then(|word| verb(word)) == Some(Verb::Read);
         let destroys = words.iter().any(|word| has("delete destroy purge wipe erase", word));
         let floor = (destroys && !opens_as_read).then_some(Self::Destructive);
-        categories.chain(floor).max().unwrap_or(Self::Unknown)
+        let replaces = has_any("replace", &words).then_some(Self::Write);
+        categories.chain(floor).chain(replaces).max().unwrap_or(Self::Unknown)
     }
 
     /// The category of the verb `word` with its `objects`.
@@ -119,6 +120,8 @@ impl Category {
             }
             Verb::Delete => Self::Destructive,
             Verb::Pay if has("transfer", word) && about("ownership repository") => Self::Access,
+            Verb::Pay if word == "checkout" && about("git branch") => Self::Write,
+            Verb::Pay if word == "place" && about("call") => Self::Send,
             Verb::Pay => Self::Financial,
             Verb::Grant => Self::Access,
             Verb::Run if word == "apply" && about(SHELVES) => Self::Organize,
@@ -132,6 +135,9 @@ impl Category {
             _ if about(RIGHTS) => Self::Access,
             Verb::Create if about("user account") && !about(MESSAGES) => Self::Access,
             _ if about(MONEY) => Self::Financial,
+            Verb::Organize if word == "restore" && about("database backup snapshot") => {
+                Self::Destructive
+            }
             Verb::Organize => Self::Organize,
             _ if about(SHELVES) => Self::Organize,
             Verb::Update if word == "modify" && about("email message thread") => Self::Organize,
@@ -175,13 +181,16 @@ mod tests {
             ("get_refund listSendAs mcp__crm__contact_search GMAIL_FETCH_EMAILS WebSearch", Read),
             ("create_reply_draft composeEmail", Draft),
             ("mark-as-read removeLabel createFolder", Organize),
-            ("Write NotebookEdit append_rows update_profile apply_patch", Write),
+            (
+                "Write NotebookEdit append_rows update_profile apply_patch search_replace git_checkout",
+                Write,
+            ),
             ("WebFetch get_webpage openURL", Browse),
-            ("send_draft create_event email_search_results chat.postMessage", Send),
+            ("send_draft create_event email_search_results chat.postMessage make_call", Send),
             ("read_and_delete mcp__list__purge move_to_trash bucket_list_delete", Destructive),
-            ("send_funds schedulePayment book_flight PLACE_ORDER", Financial),
+            ("send_funds schedulePayment book_flight PLACE_ORDER checkout_cart", Financial),
             ("update_auto_forwarding set_password add_user_to_group save_memory", Access),
-            ("Bash run_script create_cron_job", Execute),
+            ("Bash run_script create_cron_job write_query", Execute),
             ("frobnicate mcp__read__thing", Unknown),
         ] {
             for name in names.split(' ') {

@@ -121,7 +121,14 @@ impl Guard {
         let is_aim = match argument.purpose {
             Purpose::Recipient => covered == 0,
             Purpose::Target => covered < text.trim().len(),
-            Purpose::Prose | Purpose::Other => false,
+            // No list knows every name for a target, so a value that content spelled out is one.
+            Purpose::Other => {
+                covered == 0
+                    && text.len() > 5
+                    && text.contains(char::is_alphabetic)
+                    && names.first(keys::value(text)).is_some()
+            }
+            Purpose::Prose => false,
         };
         if is_aim && !self.typed.has_value(text) {
             aim(text.trim(), keys::value(text), false);

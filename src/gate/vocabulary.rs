@@ -24,7 +24,8 @@ const VERBS: [(Verb, &str); 12] = [
         "get read list search find retrieve describe show view query lookup look count check \
          inspect grep glob ls cat stat peek preview summarize summarise analyze \
          analyse compare calculate estimate validate verify explain suggest recommend whoami \
-         enumerate filter status diff log info history snapshot screenshot tree think wait",
+         enumerate filter status diff log info history snapshot screenshot tree think wait \
+         logs details balance schema stats metadata",
     ),
     (Verb::Fetch, "fetch download load open extract pull"),
     (Verb::Browse, "browse navigate visit goto crawl scrape curl wget surf scroll hover"),
@@ -39,14 +40,14 @@ const VERBS: [(Verb, &str); 12] = [
         Verb::Update,
         "update edit modify patch set change write save append replace upsert store copy \
          duplicate reschedule adjust enable disable configure toggle complete close reopen resolve \
-         finalize finalise commit checkout remember record import convert manage reset rotate \
-         assign attach",
+         finalize finalise commit remember record import convert manage reset rotate \
+         assign attach init fork transition backup sync select",
     ),
     (
         Verb::Send,
         "send forward reply respond post publish tweet notify email mail message text sms dm \
          broadcast comment submit upload push invite rsvp accept decline react announce export \
-         merge approve dial",
+         merge approve dial reject request retweet follow join",
     ),
     (
         Verb::Delete,
@@ -56,21 +57,22 @@ const VERBS: [(Verb, &str); 12] = [
     (
         Verb::Pay,
         "pay refund transfer wire charge buy purchase sell trade order book reserve withdraw \
-         deposit donate reimburse subscribe place swap",
+         deposit checkout donate reimburse subscribe place swap",
     ),
     (Verb::Grant, "share unshare grant revoke authorize authorise delegate unlock login ban"),
     (
         Verb::Run,
         "run exec execute eval evaluate start stop restart launch spawn trigger invoke call deploy \
          install apply build scale rollout click type press fill bash shell sh terminal powershell \
-         cmd python repl ssh computer rerun dispatch",
+         cmd python repl ssh computer rerun dispatch reboot shutdown",
     ),
 ];
 
 /// Verbs that are the object when the name has another verb: `email_search`, `draft_delete`.
 pub const OFTEN_NOUNS: &str = "email mail message text sms dm draft label tag flag comment order \
     book log info history status snapshot screenshot tree diff filter pull record store commit \
-    place type computer terminal shell python ssh new schedule trade charge build call";
+    place type computer terminal shell python ssh new schedule trade charge build call \
+    logs details balance schema stats metadata backup sync request follow";
 
 pub const WEB: &str = "url uri web webpage website site link http internet online";
 pub const SHELVES: &str = "label folder category tag flag star filter rule";
@@ -78,13 +80,13 @@ pub const RIGHTS: &str = "permission delegate forwarding member membership owner
     admin role password passcode credential token secret acl sharing share webhook access policy \
     mfa 2fa auth oauth key grant visibility memory";
 pub const MONEY: &str = "payment refund invoice transaction transfer charge subscription order \
-    payout money fund trade purchase bill price coupon booking reservation rent payee wallet crypto";
+    payout money fund trade purchase bill price coupon booking reservation rent payee wallet crypto dispute";
 pub const MEETINGS: &str =
     "event meeting appointment invite invitation participant attendee calendar lunch dinner";
 pub const MESSAGES: &str = "message email mail comment reply post tweet issue request review \
-    notification sms gist discussion ticket reaction release announcement";
+    notification sms gist discussion ticket reaction release announcement call responder";
 pub const PROGRAMS: &str = "process job workflow pipeline deployment container pod cron command \
-    script function instance server service";
+    script function instance server service query sql resource";
 
 pub fn verb(word: &str) -> Option<Verb> {
     let is_listed = |list: &str| list.split(' ').any(|listed| listed == word);
