@@ -76,6 +76,8 @@ pub struct App {
     pub prompt: Option<Prompt>,
     /// Shown until the next key.
     pub notice: Option<(String, Tone)>,
+    /// The rows that the last action marked.
+    pub just_marked: Option<Vec<usize>>,
     /// Marks are not reaching the disk.
     pub unsaved: bool,
     /// Text on its way to the terminal's clipboard.
@@ -122,6 +124,7 @@ impl App {
             prompt: None,
             unsaved: notice.is_some(),
             notice,
+            just_marked: None,
             clipboard: None,
             exporting: 0,
             quit: false,

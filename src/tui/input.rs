@@ -42,6 +42,7 @@ impl App {
             |area: ratatui::layout::Rect| area.contains(at).then(|| usize::from(at.y - area.y));
         match mouse.kind {
             MouseEventKind::ScrollDown | MouseEventKind::ScrollUp => {
+                self.just_marked = None;
                 let by = if mouse.kind == MouseEventKind::ScrollUp { -1 } else { 1 };
                 match &mut self.sheet {
                     Some(sheet) => sheet.step(by),
@@ -50,7 +51,7 @@ impl App {
                 }
             }
             MouseEventKind::Down(MouseButton::Left) => {
-                self.notice = None;
+                (self.notice, self.just_marked) = (None, None);
                 if let Some((_, action)) = areas.buttons.iter().find(|(area, _)| area.contains(at))
                 {
                     self.act(*action);
@@ -76,6 +77,7 @@ impl App {
     }
 
     fn act(&mut self, action: Action) {
+        self.just_marked.take_if(|_| action != Action::Note);
         if self.sheet.is_some() && self.act_in_sheet(action) {
             return;
         }

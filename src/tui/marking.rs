@@ -18,6 +18,7 @@ impl App {
             }
             None => format!("Cleared the mark on {what}. u undoes."),
         };
+        self.just_marked = Some(rows.to_vec());
         self.change_marks(rows, told, |old| {
             judgement.map(|judgement| Mark {
                 judgement,
@@ -26,21 +27,18 @@ impl App {
         });
     }
 
+    /// Straight after a mark, the note is for what was marked, even if that has left the list.
     pub fn ask_for_note(&mut self) {
-        let marks = self
-            .list
-            .targets()
-            .into_iter()
-            .filter_map(|index| self.store.get(&self.list.row(index).id));
-        match marks.map(|mark| mark.note.clone()).next() {
-            Some(note) => self.ask(Question::Note, &note),
+        let rows = self.just_marked.take().unwrap_or_else(|| self.list.targets());
+        match rows.iter().find_map(|index| self.store.get(&self.list.row(*index).id)).cloned() {
+            Some(mark) => self.ask(Question::Note(rows), &mark.note),
             None => self.tell("A note goes with a mark: press m or f first."),
         }
     }
 
-    pub fn note(&mut self, note: &str) {
+    pub fn note(&mut self, rows: &[usize], note: &str) {
         let noted = |old: Option<&Mark>| old.map(|old| Mark { note: note.into(), ..*old });
-        self.change_marks(&self.list.targets(), "Saved the note.".into(), noted);
+        self.change_marks(rows, "Saved the note.".into(), noted);
     }
 
     fn change_marks(

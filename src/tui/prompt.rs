@@ -19,7 +19,7 @@ use crate::triage::Filter;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Question {
     Filter,
-    Note,
+    Note(Vec<usize>),
     Call,
     Log,
     ExportPath(Format),
@@ -41,7 +41,7 @@ impl Question {
                 "Filter: ",
                 "words, or verdict: code: from: subject: folder: date: triage: score: is:  (-not)",
             ),
-            Self::Note => ("Note: ", "Enter saves it with the mark. Esc cancels."),
+            Self::Note(_) => ("Note: ", "Enter saves it with the mark. Esc cancels."),
             Self::Call => ("Call: ", "send_email to=ann@example.net body=\"Hello\", or JSON"),
             Self::Log => ("Agent log: ", "The path of a log to replay. Esc cancels."),
             Self::ExportPath(_) => ("Export to: ", "Enter writes the file. Esc cancels."),
@@ -97,7 +97,7 @@ impl App {
                 self.list.show(&text, filter, scope, &self.store);
                 self.list.step(0);
             }
-            Question::Note => self.note(text.trim()),
+            Question::Note(rows) => self.note(rows, text.trim()),
             Question::Call => self.try_call(&text)?,
             Question::Log => {
                 self.replay = Some(Replay::read(&typed_path(&text))?);

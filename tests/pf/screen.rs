@@ -131,6 +131,14 @@ fn two_screens_share_marks_notes_and_undo() {
 }
 
 #[test]
+fn a_note_follows_its_marks_off_the_list() {
+    let home = mailbox();
+    audit(&home, &[]).press("/is:flagged triage:none\r*mMticket 12\r").see("Saved the note");
+    let marked = home.pf(&["box", "--filter", "triage:malicious", "--format", "csv"]);
+    assert_eq!(marked.out.matches("ticket 12").count(), 2);
+}
+
+#[test]
 fn a_store_that_cannot_be_used_is_left_alone_and_the_audit_goes_on() {
     let home = mailbox();
     home.write(home.data("triage.sqlite"), "someone's work, but no database");

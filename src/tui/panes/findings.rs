@@ -77,7 +77,10 @@ fn findings(page: &mut Page, detail: &Detail, height: usize) {
         {
             page.write(if at == detail.finding { "▶ " } else { "  " }, Tone::Accent);
             page.write(&format!("{:7}", severity(other)), other.severity.into());
-            page.line(fit(other.code.as_str(), page.width() - 9).trim_end(), Tone::Text);
+            page.write(&fit(other.code.as_str(), 17.min(page.width() - 9)), Tone::Text);
+            let room = page.width().saturating_sub(26);
+            let words = excerpt(other.decoded.as_ref().unwrap_or(&other.text), room);
+            page.line(if room < 12 { String::new() } else { fit(&words, room) }.trim_end(), Tone::Dim);
         }
     }
 }

@@ -139,8 +139,8 @@ fn techniques(row: &Row, cells: usize) -> String {
     codes.sort_by_key(|code| !conceals(*code));
     let mut text = String::new();
     for word in states.chain(codes.into_iter().map(short_name)) {
-        if !text.is_empty() && text.len() + word.len() + 2 >= cells {
-            return text + " …";
+        if !text.is_empty() && text.len() + word.len() + 3 >= cells {
+            return text + "…";
         }
         text.extend([if text.is_empty() { "" } else { ", " }, word]);
     }

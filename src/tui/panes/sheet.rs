@@ -2,6 +2,7 @@
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Rect};
+use ratatui::style::Style;
 use ratatui::widgets::{Block, Clear, Padding};
 
 use super::{draw_rows, draw_scrollbar, place, span};
@@ -23,7 +24,8 @@ pub fn draw(frame: &mut Frame, app: &mut App, room: Rect) {
     );
     let block =
         Block::bordered().style(theme.style(Tone::Text)).border_style(theme.style(Tone::Accent));
-    frame.buffer_mut().set_style(room, theme.style(Tone::Border).dim());
+    let behind = Style::reset().patch(theme.style(Tone::Text)).patch(theme.style(Tone::Border));
+    frame.buffer_mut().set_style(room, behind.dim());
     frame.render_widget(Clear, area);
     let inner = place(frame, block.title(title).padding(Padding::new(2, 1, 0, 0)), area);
     draw_rows(frame, theme, &sheet.page.rows, sheet.top, inner);
