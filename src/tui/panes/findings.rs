@@ -80,7 +80,10 @@ fn findings(page: &mut Page, detail: &Detail, height: usize) {
             page.write(&fit(other.code.as_str(), 17.min(page.width() - 9)), Tone::Text);
             let room = page.width().saturating_sub(26);
             let words = excerpt(other.decoded.as_ref().unwrap_or(&other.text), room);
-            page.line(if room < 12 { String::new() } else { fit(&words, room) }.trim_end(), Tone::Dim);
+            page.line(
+                if room < 12 { String::new() } else { fit(&words, room) }.trim_end(),
+                Tone::Dim,
+            );
         }
     }
 }
