@@ -42,6 +42,7 @@ mod hook;
 mod mailbox;
 #[cfg(feature = "cli")]
 mod mcp;
+#[cfg(feature = "cli")]
 mod passage;
 #[cfg(feature = "cli")]
 mod record;

@@ -153,6 +153,7 @@ impl Call {
     }
 
     /// The tool and what it is aimed at, on one printable line.
+    #[cfg(any(feature = "cli", test))]
     pub(crate) fn brief(&self) -> String {
         let arguments = self.arguments();
         let aims = |purpose| arguments.iter().filter(move |argument| argument.purpose == purpose);
