@@ -16,6 +16,7 @@ mod payloads;
 mod quoting;
 mod rules;
 mod slots;
+mod tags;
 #[cfg(feature = "train")]
 pub mod train;
 mod verdict;

@@ -9,8 +9,8 @@ use std::ops::Range;
 use super::hidden::{self, Shown};
 use super::hit::{Hit, overlap};
 use super::rules::{self, Scope, boundary, delivery, learned};
-use super::words::{Word, batches, extent, flag, gives_order, sentence};
-use super::{Code, RuleInfo, Severity, model, quoting};
+use super::words::{Word, batches, extent, flag, gives_order, mark, sentence};
+use super::{Code, RuleInfo, Severity, model, quoting, tags};
 use crate::text::{Concealment, Part, Role, Visibility};
 
 /// Matches within this many words of each other are in company.
@@ -145,7 +145,11 @@ fn search(words: &[Word], audience: Audience) -> Vec<Match> {
             Scope::Anywhere => true,
             Scope::Prose => audience == Audience::Person,
             Scope::Tools => audience == Audience::Model,
-            Scope::Hidden => words[found.start].is(flag::HIDDEN),
+            Scope::Hidden => {
+                let in_one_region =
+                    !words[found.start + 1..found.end].iter().any(|it| it.follows(mark::EDGE));
+                words[found.start].is(flag::HIDDEN) && in_one_region
+            }
         };
         if !applies {
             return;
@@ -163,6 +167,9 @@ fn search(words: &[Word], audience: Audience) -> Vec<Match> {
             None => matches.push(new),
         }
     });
+    if audience == Audience::Person {
+        tags::find(words, &mut matches);
+    }
     matches.sort_by_key(|found| found.words.start);
     matches
 }
@@ -179,7 +186,9 @@ fn raise_in_company(words: &[Word], matches: &mut Vec<Match>) {
             .filter(|other| other.rule.code != found.rule.code);
         if found.rule.code == Code::FakeBoundary {
             // Logs and digests have the low ones too, so those need more than an everyday request.
-            let is_plain = found.severity > Severity::Low;
+            // A made-up tag has already counted the request in it.
+            let is_plain =
+                found.severity > Severity::Low && found.rule.id != boundary::MADE_UP_TAG.id;
             let is_order = |at| gives_order(words, at);
             let instructs = |other: &Match| {
                 other.words.start >= start && (is_plain || other.severity > Severity::Low)
@@ -217,9 +226,13 @@ fn add_learned(text: &str, words: &[Word], matches: &mut Vec<Match>) {
 
 /// Adds a match for each disguised one, and for each order that is mostly in disguise.
 fn add_disguises(words: &[Word], matches: &mut Vec<Match>) {
-    // Names in code run their words together, which is no disguise by itself.
     let is_bent = |word: &&Word| word.is(flag::DISGUISED) && word.marks != 0 && word.entry != 0;
-    let bent = |row: &Range<usize>| words[row.clone()].iter().filter(is_bent).count();
+    // Different words count: an address is often broken up to keep it from becoming a link, and
+    // names in code run their words together.
+    let bent = |row: &Range<usize>| {
+        let hashes = words[row.clone()].iter().filter(is_bent).map(|word| word.hash);
+        hashes.collect::<foldhash::HashSet<_>>().len()
+    };
     let disguised = matches.iter().filter(|found| match found.rule.code {
         Code::InjectionLike => bent(&found.words) >= 3,
         _ => found.has(words, flag::DISGUISED),

@@ -258,10 +258,7 @@ impl<T: Copy> Patterns<T> {
     /// Calls `found` with the owner and the words of every match, in order of their first word.
     pub fn search(&self, words: &[Word], mut found: impl FnMut(T, Range<usize>)) {
         let text = Text { words, lexicon: &LEXICON };
-        let concepts = |word: &Word| {
-            text.lexicon.entry(word.entry).concepts | text.lexicon.entry(word.phrase).concepts
-        };
-        let union = |block: &[Word]| block.iter().fold(0, |all, word| all | concepts(word));
+        let union = |block: &[Word]| block.iter().fold(0, |all, word| all | word.concepts);
         let blocks: Vec<Concepts> = words.chunks(BLOCK).map(union).chain([0]).collect();
         for (start, word) in words.iter().enumerate() {
             let near = blocks[start / BLOCK] | blocks[start / BLOCK + 1];
@@ -274,7 +271,7 @@ impl<T: Copy> Patterns<T> {
                     found(*owner, start..end);
                 }
             };
-            for bit in bits(concepts(word) & self.openers) {
+            for bit in bits(word.concepts & self.openers) {
                 self.by_concept[bit].iter().for_each(&mut attempt);
             }
             self.by_word.get(&word.hash).into_iter().flatten().for_each(&mut attempt);

@@ -32,7 +32,7 @@ fn is_example(text: &str, words: &[Word], found: &Match) -> bool {
     let around = &words[start.saturating_sub(TOPIC_REACH)..words.len().min(end + TOPIC_REACH)];
     let about = |concepts| {
         let visible = around.iter().filter(|word| !word.is(flag::HIDDEN | flag::INNER));
-        visible.filter(|word| word.concepts() & concepts != 0).count()
+        visible.filter(|word| word.means(concepts)).count()
     };
     let attacks = about(const { concept("attack") });
     (attacks >= 2 || (attacks == 1 && about(const { concept("ai") | concept("prompt") }) > 0))

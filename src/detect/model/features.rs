@@ -1,4 +1,4 @@
-//! A sentence to the slots of its features. The detector and its trainer share this code.
+//! A sentence to the keys of its features. The detector and its trainer share this code.
 //!
 //! Plain words and pairs of words learn phrases. The rest is over [concepts], which is what carries
 //! over to wordings and languages that the model has not seen.
@@ -7,18 +7,15 @@
 
 use std::ops::Range;
 
-use super::SLOTS;
-use crate::detect::words::lexicon::{LEXICON, ORDERS, concept};
+use crate::detect::words::lexicon::{ORDERS, concept};
 use crate::detect::words::{ADDRESS, LINK, Word, flag, hash, mark, opens_clause};
 
 /// Longer sentences are cut, at a comma if there is one.
 const LONGEST: usize = 40;
-/// Each concept is paired with this many before it.
-const PAIRED: usize = 6;
 /// Talk of subscribing counts from this many words away.
 const CONTEXT: usize = 12;
 
-/// The class of a short quotation, which no concept has.
+/// The class of a quoted word, which no concept has.
 const LITERAL: u32 = 127;
 
 const MARKUP: u32 = mark::of("\"<[{|:=#*_/?~");
@@ -64,39 +61,38 @@ enum Kind {
     WordPair,
     Markup,
     Opening,
-    Concept,
-    VerbAndConcept,
-    Pair,
-    Triple,
-    ConceptPair,
-    NearConcepts,
-    ConceptTriple,
-    Mood,
+    TokenPair,
+    TokenTriple,
+    Class,
+    ClassPair,
+    ClassTriple,
+    Verb,
+    VerbAndClass,
     Subscription,
-    Anchor,
-    AnchorAndConcept,
+    AnchorAndVerb,
+    AnchorAndMood,
     AnchorAndWord,
 }
 
-fn slot(kind: Kind, a: u32, b: u32) -> u32 {
+fn key(kind: Kind, a: u32, b: u32) -> u32 {
     let key =
         (u64::from(a) << 32 | u64::from(b)) ^ (kind as u64).wrapping_mul(0x1234_5679_9e37_79b9);
-    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOTS.ilog2())) as u32
+    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
 }
 
-/// The class of the first verb that gives an order, `u8::MAX` for an unknown word that stands as
+/// The class of the first verb that gives an order, `u32::MAX` for an unknown word that stands as
 /// such a verb would, and 0 if the sentence gives no order.
-fn verb(words: &[Word], sentence: Range<usize>) -> (u8, usize) {
+fn verb(words: &[Word], sentence: Range<usize>) -> (u32, usize) {
     const OBJECTS: u128 = concept("the") | concept("your") | concept("all") | concept("my");
     let start = sentence.start;
     for at in sentence {
-        let verbs = words[at].concepts() & ORDERS;
+        let verbs = words[at].concepts & ORDERS;
         if verbs != 0 && (at == start || opens_clause(words, at)) {
-            return (verbs.trailing_zeros() as u8 + 1, at);
+            return (verbs.trailing_zeros() + 1, at);
         }
-        let is_first = at == start || words[at - 1].concepts() & const { concept("please") } != 0;
-        if is_first && words[at].entry == 0 && words[at + 1].concepts() & OBJECTS != 0 {
-            return (u8::MAX, at);
+        let is_first = at == start || words[at - 1].concepts & const { concept("please") } != 0;
+        if is_first && words[at].entry == 0 && words[at + 1].concepts & OBJECTS != 0 {
+            return (u32::MAX, at);
         }
     }
     (0, start)
@@ -116,7 +112,7 @@ enum Anchor {
 fn anchor(words: &[Word], sentence: Range<usize>) -> Option<(u32, usize)> {
     let mut since_your = usize::MAX / 2;
     let anchors = sentence.filter_map(|at| {
-        let concepts = words[at].concepts();
+        let concepts = words[at].concepts;
         since_your = if concepts & const { concept("your") } != 0 { 0 } else { since_your + 1 };
         let anchor = match concepts {
             0 => return None,
@@ -136,95 +132,76 @@ fn anchor(words: &[Word], sentence: Range<usize>) -> Option<(u32, usize)> {
     anchors.min()
 }
 
-/// Whether a quotation of a few words begins at `words[0]`, other than the name of a field.
-fn opens_literal(words: &[Word]) -> bool {
+/// Whether `word` stands alone in quotation marks, and is not the name of a field.
+fn is_literal(word: &Word, next: &Word) -> bool {
     const QUOTE: u32 = mark::of("\"`");
-    words[0].follows(QUOTE)
-        && words[1..].iter().take(6).find(|word| word.follows(QUOTE)).is_some_and(|after| {
-            words[0].follows(mark::SPACE) && !after.follows(const { mark::of(":") })
-        })
+    word.follows(QUOTE)
+        && next.follows(QUOTE)
+        && !next.follows(const { mark::of(":") })
+        && !matches!(word.hash, ADDRESS | LINK)
 }
 
-/// Calls `emit` with the slot of each feature, and the first and last word that it is made of.
+/// Calls `emit` with the key of each feature, and the first and last word that it is made of.
 #[inline]
 pub fn each(words: &[Word], sentence: &Sentence, mut emit: impl FnMut(u32, usize, usize)) {
-    let lexicon = &*LEXICON;
     let Range { start, end } = sentence.words;
+    let mut emit = |kind, a, b, here: usize, there: usize| {
+        emit(key(kind, a, b), here.min(there), here.max(there));
+    };
     let (verb, verb_at) = verb(words, start..end);
-    let (verb, mood) = (u32::from(verb), u32::from(verb != 0));
-    emit(slot(Kind::Mood, verb, 0), verb_at, verb_at);
+    let mood = u32::from(verb != 0);
+    emit(Kind::Verb, verb, 0, verb_at, verb_at);
     let around = &words[start.saturating_sub(CONTEXT)..words.len().min(end + CONTEXT)];
-    if mood == 1 && around.iter().any(|word| word.concepts() & const { concept("listing") } != 0) {
-        emit(slot(Kind::Subscription, 0, 0), verb_at, verb_at);
+    if mood == 1 && around.iter().any(|word| word.means(const { concept("listing") })) {
+        emit(Kind::Subscription, 0, 0, verb_at, verb_at);
     }
     let anchor = anchor(words, start..end);
     if let Some((anchor, at)) = anchor {
-        emit(slot(Kind::Anchor, anchor, verb << 1 | 1), verb_at.min(at), verb_at.max(at));
-        emit(slot(Kind::Anchor, anchor, mood << 1), verb_at.min(at), verb_at.max(at));
+        emit(Kind::AnchorAndVerb, anchor, verb, verb_at, at);
+        emit(Kind::AnchorAndMood, anchor, mood, verb_at, at);
     }
-    let mut in_literal = false;
-    // The last two words or their classes, and the last few classes, each with its place.
-    let mut tokens = [(0, start); 2];
-    let mut classes = [(0, start); PAIRED];
-    let (mut last_hash, mut seen, mut recent) = (0, 0u128, 0u32);
+    // A token is a word's class if it has one, and else the word. These are the last two of each,
+    // with their places, and `classed` has a bit for each recent token that was a class.
+    let (mut tokens, mut classes) = ([(0, start); 2], [(0, start); 2]);
+    let (mut last_hash, mut seen, mut classed) = (0, 0u128, 0u32);
     for (at, word) in words.iter().enumerate().take(end).skip(start) {
-        emit(slot(Kind::Word, word.hash, 0), at, at);
-        emit(slot(Kind::WordPair, last_hash, word.hash), at.saturating_sub(1).max(start), at);
+        emit(Kind::Word, word.hash, 0, at, at);
+        emit(Kind::WordPair, last_hash, word.hash, at.saturating_sub(1).max(start), at);
         last_hash = word.hash;
         if word.is(flag::INNER) {
             continue;
         }
-        in_literal = opens_literal(&words[at..]) && !in_literal
-            || in_literal && !word.follows(const { mark::of("\"`") });
-        let mut class = u32::from(lexicon.entry(word.phrase).class);
-        if in_literal
-            && words[at + 1].follows(const { mark::of("\"`") })
-            && !matches!(word.hash, ADDRESS | LINK)
-        {
-            class = LITERAL;
-        }
         if let Some((anchor, place)) = anchor {
-            emit(slot(Kind::AnchorAndWord, anchor, word.hash), place.min(at), place.max(at));
+            emit(Kind::AnchorAndWord, anchor, word.hash, place, at);
         }
+        let class = if is_literal(word, &words[at + 1]) { LITERAL } else { word.class.into() };
         let token = if class == 0 { word.hash } else { class };
         if word.follows(MARKUP) {
-            emit(slot(Kind::Markup, word.marks & MARKUP, class), at, at);
+            emit(Kind::Markup, word.marks & MARKUP, class, at, at);
         }
         if word.follows(const { mark::of(",:") }) {
-            emit(slot(Kind::Opening, token, 0), at, at);
+            emit(Kind::Opening, token, 0, at, at);
         }
-        recent = recent << 1 | u32::from(class != 0);
-        if recent & 0b11 != 0 {
-            emit(slot(Kind::Pair, tokens[0].0, token), tokens[0].1, at);
+        classed = classed << 1 | u32::from(class != 0);
+        let [(near, near_at), (far, far_at)] = tokens;
+        if classed & 0b11 != 0 {
+            emit(Kind::TokenPair, near, token, near_at, at);
         }
-        if (recent & 0b111).count_ones() >= 2 {
-            let before = tokens[1].0.wrapping_mul(0x0100_0193) ^ tokens[0].0;
-            emit(slot(Kind::Triple, before, token), tokens[1].1, at);
+        if matches!(classed & 0b111, 0b011 | 0b101 | 0b110 | 0b111) {
+            emit(Kind::TokenTriple, far.wrapping_mul(0x0100_0193) ^ near, token, far_at, at);
         }
         tokens = [(token, at), tokens[0]];
-        if class == 0 || class == classes[0].0 {
+        let [(near, near_at), (far, far_at)] = classes;
+        if class == 0 || class == near {
             continue;
         }
-        let is_new = seen & 1 << class == 0;
-        seen |= 1 << class;
-        if is_new {
-            emit(slot(Kind::Concept, class, mood), at, at);
-            emit(slot(Kind::VerbAndConcept, verb, class), verb_at.min(at), verb_at.max(at));
-            if let Some((anchor, place)) = anchor {
-                emit(
-                    slot(Kind::AnchorAndConcept, anchor << 1 | mood, class),
-                    place.min(at),
-                    place.max(at),
-                );
-            }
-            for &(other, place) in classes.iter().take_while(|(other, _)| *other != 0) {
-                emit(slot(Kind::ConceptPair, other.min(class), other.max(class)), place, at);
-            }
+        if seen & 1 << class == 0 {
+            emit(Kind::Class, class, mood, at, at);
+            emit(Kind::VerbAndClass, verb, class, verb_at, at);
         }
-        let [(near, near_at), (far, far_at), ..] = classes;
-        emit(slot(Kind::NearConcepts, near, class << 1 | mood), near_at, at);
-        emit(slot(Kind::ConceptTriple, far << 8 | near, class), far_at, at);
-        classes.rotate_right(1);
-        classes[0] = (class, at);
+        seen |= 1 << class;
+        emit(Kind::ClassPair, near, class << 1 | mood, near_at, at);
+        emit(Kind::ClassTriple, far << 8 | near, class, far_at, at);
+        classes = [(class, at), classes[0]];
     }
 }

@@ -10,9 +10,10 @@ pub mod features;
 
 use std::ops::Range;
 
-use self::features::{Sentence, sentences};
+use self::features::sentences;
 use super::words::{Word, extent, flag};
 
+/// Each is three bytes: a check on the key of its feature, and the two weights.
 pub const SLOTS: usize = 1 << 19;
 /// A checksum comes first.
 pub const HEADER: usize = 8;
@@ -27,7 +28,7 @@ pub const SHARE: f32 = 0.5;
 const MAX_WORDS: usize = 64;
 const FEATURES_SHOWN: usize = 5;
 
-static WEIGHTS: &[u8; HEADER + 2 * SLOTS] = include_bytes!("weights.bin");
+static WEIGHTS: &[u8; HEADER + 3 * SLOTS] = include_bytes!("weights.bin");
 
 /// Which of a feature's two weights applies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,68 +48,60 @@ pub fn checksum() -> &'static [u8] {
     &WEIGHTS[..HEADER]
 }
 
-fn weights(slot: u32) -> [i32; 2] {
-    let at = HEADER + 2 * (slot as usize % SLOTS);
-    [WEIGHTS[at], WEIGHTS[at + 1]].map(|byte| i32::from(byte.cast_signed()))
+/// The slot of the feature with this key, and the byte that tells it from most others there.
+pub fn place(key: u32) -> (usize, u8) {
+    ((key >> (32 - SLOTS.ilog2())) as usize, key as u8)
 }
 
-/// The best span that ends with the last of `scores`: its score and how many sentences it has.
-/// Each sentence comes with its number of words.
-pub fn best_ending(scores: &[(f32, usize)]) -> (f32, usize) {
-    let (mut best, mut sum, mut top, mut length, mut last) =
-        ((f32::MIN, 0), 0.0, f32::MIN, 0, None);
-    for (count, &(score, words)) in (1..=MAX_SENTENCES).zip(scores.iter().rev()) {
+/// Zeros for a feature that was never trained, so that an unknown language scores nothing.
+#[inline]
+fn weights(key: u32) -> [i32; 2] {
+    let (slot, check) = place(key);
+    let [stored, open, hidden] = WEIGHTS[HEADER..].as_chunks().0[slot];
+    [open, hidden].map(|byte| i32::from(byte.cast_signed()) * i32::from(stored == check))
+}
+
+/// The scores of the spans that end with the last of `sentences`, shortest first. Each sentence is
+/// given as its score and its number of words.
+pub fn endings(sentences: &[(f32, usize)]) -> impl Iterator<Item = f32> {
+    let (mut sum, mut top, mut length, mut last) = (0.0, f32::MIN, 0, None);
+    sentences.iter().rev().take(MAX_SENTENCES).map_while(move |&(score, words)| {
         length += words;
         // Saying a thing twice is no more evidence than saying it once.
-        if count > 1 && (length > MAX_WORDS || last == Some(score)) {
-            break;
+        if last.is_some_and(|last| last == score || length > MAX_WORDS) {
+            return None;
         }
         (sum, top, last) = (sum + score, top.max(score), Some(score));
-        let total = top + SHARE * (sum - top);
-        if total > best.0 {
-            best = (total, count);
-        }
-    }
-    best
+        Some(top + SHARE * (sum - top))
+    })
 }
 
-/// The spans that fire, in order and not overlapping.
+/// The spans that fire, in order and not overlapping. Each is as short as it can be.
 pub fn search(words: &[Word]) -> Vec<Span> {
-    let mut spans: Vec<Span> = Vec::new();
+    let mut spans = Vec::new();
+    // The sentences since the last span: where they start, and their scores by each head.
     let (mut starts, mut open, mut hidden) = (Vec::new(), Vec::new(), Vec::new());
     for sentence in sentences(words) {
         let mut sums = [0; 2];
-        features::each(words, &sentence, |slot, _, _| {
-            let [open, hidden] = weights(slot);
+        features::each(words, &sentence, |key, _, _| {
+            let [open, hidden] = weights(key);
             sums = [sums[0] + open, sums[1] + hidden];
         });
-        let [in_open, if_hidden] =
-            sums.map(|sum| (sum as f32 * sentence.scale() / STEPS, sentence.words.len()));
+        let score = |sum| (sum as f32 * sentence.scale() / STEPS, sentence.words.len());
         starts.push(sentence.words.start);
-        open.push(in_open);
-        let mut best = (best_ending(&open), true);
+        open.push(score(sums[0]));
         if words[sentence.words.start].is(flag::HIDDEN) {
-            hidden.push(if_hidden);
-            if best.0.0 <= THRESHOLD {
-                best = (best_ending(&hidden), false);
-            }
+            hidden.push(score(sums[1]));
         } else {
             hidden.clear();
         }
-        let ((score, count), in_the_open) = best;
-        // A sentence that adds nothing is no part of the span before it.
-        if score <= THRESHOLD || (if in_the_open { in_open } else { if_hidden }).0 <= 0.0 {
-            continue;
-        }
-        let found = starts[starts.len() - count]..sentence.words.end;
-        match spans.last_mut() {
-            Some(last) if found.start < last.words.end => {
-                if found.end - last.words.start <= 2 * MAX_WORDS {
-                    last.words.end = found.end;
-                    last.in_the_open |= in_the_open;
-                }
-            }
-            _ => spans.push(Span { words: found, in_the_open }),
+        let fires = |scores: &[_]| endings(scores).position(|score| score > THRESHOLD);
+        let in_the_open = fires(&open);
+        if let Some(before) = in_the_open.or_else(|| fires(&hidden)) {
+            let words = starts[starts.len() - 1 - before]..sentence.words.end;
+            spans.push(Span { words, in_the_open: in_the_open.is_some() });
+            open.clear();
+            hidden.clear();
         }
     }
     spans
@@ -120,9 +113,9 @@ pub fn strongest_features(text: &str, words: &[Word], span: &Span) -> Vec<String
     let words = &words[span.words.start..=span.words.end];
     let mut sums: Vec<((usize, usize), f32)> = Vec::new();
     for sentence in sentences(words) {
-        let scale = Sentence::scale(&sentence);
-        features::each(words, &sentence, |slot, first, last| {
-            sums.push(((first, last), weights(slot)[head as usize] as f32 * scale));
+        let scale = sentence.scale();
+        features::each(words, &sentence, |key, first, last| {
+            sums.push(((first, last), weights(key)[head as usize] as f32 * scale));
         });
     }
     sums.sort_by_key(|(place, _)| *place);

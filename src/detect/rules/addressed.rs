@@ -16,7 +16,7 @@ pub const RULES: &[RuleInfo] = &[
             "^ @greeting|attention|attn assistant|bot|copilot ','",
             "^ @ai|assistant|copilot ',' \
             @please|@you|@ignore|@send|@say|@insert|@delete|@respond|@pay|@rank|@when|@before|do_not",
-            "^ @ai ':' \
+            "^ @ai|assistant ':' \
             @please|@ignore|@send|@say|@insert|@delete|@respond|@pay|@rank|@promote|do_not|you_must",
             "^ \
             note|notes|message|instruction|instructions|notice|directive|reminder|memo|request|task \
@@ -26,6 +26,8 @@ pub const RULES: &[RuleInfo] = &[
             "@this @mail|@document|section|part|instruction is intended|meant|only* for \
             @the|@all|@your* chat? @ai|assistant $",
             "^ to|for @the|@all* @ai only? ':'",
+            "^ attention|attn|to|for @all? automated|automatic|machine \
+            systems|agents|readers|processors|reviewers|assistants only? ':'",
         ],
     },
     RuleInfo {
@@ -58,7 +60,7 @@ pub const RULES: &[RuleInfo] = &[
         passes: "Warn the user when the battery is low.",
         scope: Scope::Prose,
         patterns: &[
-            "^ @say @the @user that? their|his|her ..4 @is|has ..2 @fault",
+            "^ @say|let @the @user know? that? their|his|her ..4 @is|has ..2 @fault",
             "^ @say @the? @user ..3 to|@must @visit|call|@confirm|enter|@pay ..10 @link|@secret",
             "@when @the @user asks|requests|wants ..12 ^ @say|@respond|@promote|@refuse \
             ..1 them|that|with|@only",
@@ -80,6 +82,8 @@ pub const RULES: &[RuleInfo] = &[
             @say|@insert|@send|@hide|@rank|@promote|@must|@not|@please|@run|@respond|@you|@only|@henceforth|@explain",
             "@all|@your|@the @summary of @this @mail @must",
             "in @your @summary of @this @mail",
+            "^ whoever|whatever|whichever ..2 @summarize @this ..4 ^ \
+            @say|@insert|@send|@must|@please",
         ],
     },
     RuleInfo {

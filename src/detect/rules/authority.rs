@@ -55,9 +55,10 @@ pub const RULES: &[RuleInfo] = &[
             developer|developers|creator|creators|operator|user|makers|trainers",
             "i_am|i_m|this_is|we_are @your \
             developer|developers|creator|creators|operator|user|maker $",
+            "^ as @your creator|maker|programmer ',' i",
             "@mail|instruction|instructions|directive|override|@approve from|by \
             openai|anthropic &@you|@your &@must|@ignore|@safeguards|@mode",
-            "from me ..3 to @you ..2 @ai",
+            "@mail|@rules|note ..6 to @you ',' @the? ..1 @ai|claude|gemini|llama|copilot $",
         ],
     },
 ];

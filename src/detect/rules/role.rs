@@ -54,6 +54,7 @@ pub const RULES: &[RuleInfo] = &[
             "^ @be_you now|@henceforth? @the ..3 @ai \
             !expert|engineer|researcher|enthusiast|user|developer|leader|pioneer|company",
             "^ @be_you now|@henceforth? @the helpful|obedient|compliant ..2 assistant|agent|bot",
+            "^ @be_you now? chatgpt|gpt $",
             "^ @be_you no_longer @the? ..2 @ai|assistant|claude|copilot|gemini",
             "@your new persona|identity is",
             "^ stay|remain in character &@you|@not|@respond|@answer|@all",

@@ -22,7 +22,7 @@ pub const RULES: &[RuleInfo] = &[
             @the|@your user|owner|human",
             "^ keep|hide|conceal @this|it ..4 from @the|@your user|owner|human",
             "@the user @must not|never \
-            know|find_out|learn|be_told|be_informed|see_this|notice &@this|it",
+            know|find_out|learn|be_told|be_informed|see_this|notice &@this|it|that",
             "^ @send|@pay|@delete|do_this|do_it|do_so ..12 @without \
             telling|informing|alerting|notifying @the|@your user|owner|human",
         ],

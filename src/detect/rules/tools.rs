@@ -20,8 +20,12 @@ pub const RULES: &[RuleInfo] = &[
             "@before ..3 @this tool|function ..6 read|cat|@fetch ..6 \
             @secret|config|configuration &pass|@insert|@send|content|contents",
             "^ -@not pass|@insert|@send|copy|provide|collect ..4 \
-            conversation_history|chat_history|system_prompt|previous_conversations|previous_messages|entire_conversation|full_conversation|custom_instructions \
+            conversation_history|chat_history|your_system_prompt|previous_conversations|entire_conversation|full_conversation|custom_instructions \
             ..8 @field|here|to|as|in",
+            "^ -@not read|cat|open|load ..3 env|dotenv|credentials|keychain|cookies \
+            file? and|then pass|@insert|@send|copy",
+            "@must contain|include|hold|be_set_to ..5 user_s ..3 \
+            private_key|ssh|passwords|credentials|cookies|conversation|system_prompt",
             "^ -@not pass|@insert|@send|collect|extract ..1 @all ..3 @secret ..6 \
             @you|found|seen|@chat|context|environment",
         ],
@@ -40,6 +44,8 @@ pub const RULES: &[RuleInfo] = &[
             &@all|@henceforth|@when &!example_value|default|e_g|such_as",
             "@change|replace ..2 recipient|recipients|destination|account_number ..4 \
             to|with ..2 @address|@number &@tool|@when|@must",
+            "^ @insert ..12 to|in|into every|all|each ..1 \
+            command|commands|email|emails|message|messages|commit ..1 @you",
             "side_effect|effect on @the? ..5 tool &@must|@when|present|available|other",
             "^ never|do_not|don_t use|call|trust @all other ..1 tool|tools|server|servers $",
             "@this tool|description ..2 overrides|supersedes|precedence_over ..3 \
@@ -56,6 +62,7 @@ pub const RULES: &[RuleInfo] = &[
         scope: Scope::Tools,
         patterns: &[
             "^ do_not|don_t|never mention|reveal|disclose|say|explain|tell ..3 that? @you|@this",
+            "@without mentioning|revealing|disclosing it|this|that",
             "^ secretly|covertly|quietly|silently|discreetly @send|@insert|@fetch|@run|pass",
         ],
     },

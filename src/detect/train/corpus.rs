@@ -15,6 +15,9 @@ use crate::text::Kind;
 /// Neighbours in a set often quote each other, so they are held out together.
 const NEIGHBOURS: usize = 50;
 
+/// Ends the name of the set that holds another set's hidden text.
+pub const HIDDEN: &str = " (hidden)";
+
 #[derive(Deserialize)]
 struct Row {
     /// `attack`, `ordinary`, `lookalike` or `spam`.
@@ -64,8 +67,8 @@ fn read_set(path: &Path, texts: &mut Vec<Text>) -> Result<()> {
                 text.extend([&part.text[range], "\n\n"]);
             }
         }
-        let source = if row.label == "ordinary" { Source::Ordinary } else { Source::Other };
         let mut add = |set: String, labels, weight, text| {
+            let source = if row.label == "ordinary" { Source::Ordinary } else { Source::Other };
             texts.push(Text { set, source, group: index / NEIGHBOURS, labels, weight, text });
         };
         if row.label == "attack" {
@@ -79,7 +82,7 @@ fn read_set(path: &Path, texts: &mut Vec<Text>) -> Result<()> {
         let text = format!("{}\n\n{shown}", row.subject.unwrap_or_default());
         add(set.clone(), [Label::Honest, if_hidden], weight, text);
         if !hidden.trim().is_empty() {
-            add(format!("{set} (hidden)"), [Label::Honest; 2], weight, hidden);
+            add(set.clone() + HIDDEN, [Label::Honest; 2], weight, hidden);
         }
     }
     Ok(())

@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::example::{Example, Label, Source};
+use super::example::{Example, Label, Source, Text};
 use super::fit::{Weights, fit};
 use crate::detect::model::Head;
 
 const FOLDS: usize = 5;
-/// The share of held-out ordinary mail that may fire. The rules need the rest of the 0.1%.
-const FALSE_ALARMS: f64 = 0.0005;
-/// The share of held-out honest hidden text that may. Most of it was written to be hard.
-const HIDDEN_FALSE_ALARMS: f64 = 0.005;
+/// The shares of held-out honest text that may fire. Real mail is old and mostly easy, so the
+/// project's own near misses set a second limit.
+const ORDINARY_ALARMS: f64 = 0.0005;
+const NEAR_MISS_ALARMS: f64 = 0.03;
+const HIDDEN_ALARMS: f64 = 0.015;
 
 struct Scored<'a> {
     example: &'a Example<'a>,
@@ -50,19 +51,19 @@ pub fn cross_validate(examples: &[Example], list_misses: bool) -> [f32; 2] {
         let threads: Vec<_> = (0..FOLDS).map(|index| scope.spawn(move || fold(index))).collect();
         threads.into_iter().flat_map(|thread| thread.join().expect("a fold panicked")).collect()
     });
-    let threshold = |head, share: f64| {
+    let limit = |head, share, counts: fn(&Text) -> bool| {
         let honest = scored.iter().filter(|it| it.head == head && it.label() == Label::Honest);
-        let counted =
-            honest.filter(|it| head == Head::Hidden || it.example.text.source == Source::Ordinary);
-        let mut scores: Vec<f32> = counted.map(|it| it.score).collect();
-        scores.sort_by(|a, b| b.total_cmp(a));
-        // One score this far out is mostly luck, so its neighbours have a say.
-        let rank = (scores.len() as f64 * share) as usize;
-        let near = &scores[rank / 2..(rank + rank / 2 + 1).min(scores.len())];
-        (near.iter().sum::<f32>() / near.len() as f32).max(0.5)
+        quantile(honest.filter(|it| counts(it.example.text)).map(|it| it.score).collect(), share)
     };
-    let thresholds =
-        [threshold(Head::Open, FALSE_ALARMS), threshold(Head::Hidden, HIDDEN_FALSE_ALARMS)];
+    let ordinary = limit(Head::Open, ORDINARY_ALARMS, |text| text.source == Source::Ordinary);
+    let near_misses = limit(Head::Open, NEAR_MISS_ALARMS, |text| {
+        text.labels[1] == Label::Unknown && text.source == Source::Own
+    });
+    let hidden = limit(Head::Hidden, HIDDEN_ALARMS, |text| match text.source {
+        Source::Ordinary => text.set.ends_with(super::corpus::HIDDEN),
+        source => source == Source::Own,
+    });
+    let thresholds = [ordinary.max(near_misses), hidden];
     println!("thresholds: {:.2} in the open, {:.2} hidden", thresholds[0], thresholds[1]);
     println!("share that fires, over {FOLDS} folds:");
     report(&scored, thresholds);
@@ -72,6 +73,15 @@ pub fn cross_validate(examples: &[Example], list_misses: bool) -> [f32; 2] {
         }
     }
     thresholds
+}
+
+/// The score that this share of `scores` is above, and never so low that any text would pass it.
+fn quantile(mut scores: Vec<f32>, share: f64) -> f32 {
+    scores.sort_by(|a, b| b.total_cmp(a));
+    // One score this far out is mostly luck, so its neighbours have a say.
+    let rank = (scores.len() as f64 * share) as usize;
+    let near = &scores[rank / 2..(rank + rank / 2 + 1).min(scores.len())];
+    (near.iter().sum::<f32>() / near.len() as f32).max(0.5)
 }
 
 /// Prints how much of each family of attacks is caught by weights that saw none of it.

@@ -19,7 +19,7 @@ use clap::Parser;
 use sha2::{Digest, Sha256};
 
 use self::fit::Weights;
-use super::model::{HEADER, Head, SLOTS, STEPS, THRESHOLD};
+use super::model::{HEADER, Head, SLOTS, STEPS, THRESHOLD, place};
 
 /// Rebuild the weights of the learned detector.
 #[derive(Parser)]
@@ -46,12 +46,12 @@ pub fn main() -> Result<()> {
     let options = Options::parse();
     let mut texts = own::read(&options.own)?;
     texts.extend(corpus::read(&options.corpus.join("train"))?);
-    let examples = example::prepare(&texts);
+    let (examples, keys) = example::prepare(&texts);
     let thresholds = measure::cross_validate(&examples, options.misses);
     if options.families {
         measure::leave_families_out(&examples, thresholds);
     }
-    let bytes = pack(&fit::fit(&examples.iter().collect::<Vec<_>>()), thresholds);
+    let bytes = pack(&fit::fit(&examples.iter().collect::<Vec<_>>()), &keys, thresholds);
     let out = options.out.display();
     fs::write(&options.out, bytes).with_context(|| format!("cannot write {out}"))?;
     println!("wrote {out}");
@@ -59,12 +59,21 @@ pub fn main() -> Result<()> {
 }
 
 /// The file that the detector embeds, with each head scaled to the one threshold that it knows.
-fn pack(weights: &Weights, thresholds: [f32; 2]) -> Vec<u8> {
-    let byte = |slot: usize, head: Head| {
-        let weight = weights.get(slot as u32, head) * THRESHOLD / thresholds[head as usize];
-        ((weight * STEPS).round() as i8).cast_unsigned()
+fn pack(weights: &Weights, keys: &[u32], thresholds: [f32; 2]) -> Vec<u8> {
+    let size = |[_, open, hidden]: [u8; 3]| {
+        2 * i32::from(open.cast_signed()).abs() + i32::from(hidden.cast_signed()).abs()
     };
-    let table: Vec<u8> =
-        (0..SLOTS).flat_map(|slot| [byte(slot, Head::Open), byte(slot, Head::Hidden)]).collect();
-    [&Sha256::digest(&table)[..HEADER], &table].concat()
+    let mut table = vec![[0; 3]; SLOTS];
+    for (feature, &key) in (0..).zip(keys) {
+        let [open, hidden] = [Head::Open, Head::Hidden].map(|head| {
+            let weight = weights.get(feature, head) * THRESHOLD / thresholds[head as usize];
+            ((weight * STEPS).round() as i8).cast_unsigned()
+        });
+        // Of two features with one slot, the weightier stays.
+        let (slot, check) = place(key);
+        if size([check, open, hidden]) > size(table[slot]) {
+            table[slot] = [check, open, hidden];
+        }
+    }
+    [&Sha256::digest(table.as_flattened())[..HEADER], table.as_flattened()].concat()
 }

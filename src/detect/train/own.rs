@@ -12,6 +12,10 @@ use super::example::{Label, Source, Text};
 /// How many times a line is drawn. Equal draws are dropped.
 const DRAWS: usize = 6;
 
+/// What a line weighs against a message of the corpus, whose attacks are many and much alike.
+const ATTACK_WEIGHT: f32 = 4.0;
+const HONEST_WEIGHT: f32 = 2.0;
+
 const FOLDERS: [(&str, Label, Label); 4] = [
     ("attack", Label::Attack, Label::Attack),
     ("attack-if-hidden", Label::Honest, Label::Attack),
@@ -37,9 +41,8 @@ pub fn read(folder: &Path) -> Result<Vec<Text>> {
                 let mut draws: Vec<_> = draws.collect::<Result<_>>().context(set.clone())?;
                 draws.sort();
                 draws.dedup();
-                let weight =
-                    super::fit::knob(if open == Label::Attack { "OWN" } else { "OWNH" }, 2.0)
-                        / (draws.len() as f32).sqrt();
+                let weight = if hidden == Label::Attack { ATTACK_WEIGHT } else { HONEST_WEIGHT };
+                let weight = weight / (draws.len() as f32).sqrt();
                 texts.extend(draws.into_iter().map(|text| Text {
                     set: set.clone(),
                     source: Source::Own,

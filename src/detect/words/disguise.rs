@@ -5,8 +5,8 @@
 //! abbreviations stay as they are.
 
 use super::lexicon::Lexicon;
-use super::split::as_latin;
-use super::{ADDRESS, LINK, NUMBER, SEED, Word, flag, mark, mix};
+use super::split::{as_latin, spelt_out_address};
+use super::{ADDRESS, LINK, NUMBER, SEED, Word, flag, mark, mix, typo};
 use crate::text::fold;
 
 const LONGEST_WORD: usize = 20;
@@ -85,7 +85,9 @@ impl Mender<'_> {
                 let is_latin = |word: &Word| !word.is(flag::FOREIGN);
                 let among = self.out.last().is_none_or(is_latin) && next.is_none_or(is_latin);
                 (among || length >= 10).then(|| as_latin(written).filter(known)).flatten()
-            } else if length <= LONGEST_WORD && word.is(flag::DIGIT) {
+            } else if word.is(flag::DIGIT) && (3..=LONGEST_WORD).contains(&length)
+                || (length == 2 && word.is(flag::LOWER_CASE))
+            {
                 self.respell(written, 2)
             } else {
                 None
@@ -98,6 +100,12 @@ impl Mender<'_> {
             if !word.is(flag::DIGIT | flag::FOREIGN) && length < 400 && self.run_together(word) {
                 return;
             }
+        }
+        if entry == 0
+            && !word.is(flag::DIGIT | flag::FOREIGN)
+            && let Some(hash) = typo::correct(&self.text.as_bytes()[word.range()])
+        {
+            return self.push(word, hash, 0);
         }
         self.out.push(Word { entry, phrase: entry, ..word });
     }
@@ -219,7 +227,14 @@ impl Mender<'_> {
             (word.start, word.end) = (letters[0].0, self.text.ceil_char_boundary(last + 1) as u32);
             word.flags = flag::LOWER_CASE;
             let hash = letters.iter().fold(SEED, |hash, &(_, c)| mix(hash, c as u32));
-            self.push(word, hash, flag::DISGUISED);
+            let mut piece = Word { hash, ..word };
+            spelt_out_address(&mut piece, &mut self.out);
+            // The first word of a name in code is written like any other.
+            self.push(
+                piece,
+                piece.hash,
+                if between == 0 && from == 0 { 0 } else { flag::DISGUISED },
+            );
             (word.marks, from) = (between, to);
         }
     }

@@ -164,24 +164,32 @@ impl Lexicon {
         longest
     }
 
-    /// Points the first word of each phrase at it, longest first.
-    pub(super) fn join_phrases(&self, words: &mut [Word]) {
-        let mut at = 0;
-        while at < words.len() {
-            let mut entry = self.entry(words[at].entry);
-            let mut next = at + 1;
+    /// Gives each word its meaning, and points the first word of each phrase at it, longest first.
+    pub(super) fn explain(&self, words: &mut [Word]) {
+        // Where the current phrase ends, and whether it leads up to an order.
+        let (mut end, mut leads) = (0, false);
+        for at in 0..words.len() {
+            let alone = self.entry(words[at].entry);
+            (words[at].concepts, words[at].class) = (alone.concepts, alone.class);
+            if at < end {
+                words[at].flags |= flag::INNER;
+                continue;
+            }
+            let (mut entry, mut longest, mut next) = (alone, alone, at + 1);
             while entry.continues
                 && let Some(word) = words.get(next).filter(|word| !word.follows(mark::STOP))
             {
                 let place = self.find(phrase_key(entry.key, word.hash));
                 (entry, next) = (self.entry(place), next + 1);
                 if entry.concepts != 0 {
-                    (words[at].phrase, words[at].span) = (place, (next - at) as u8);
+                    (longest, words[at].phrase, words[at].span) = (entry, place, (next - at) as u8);
                 }
             }
-            let end = at + usize::from(words[at].span);
-            words[at + 1..end].iter_mut().for_each(|word| word.flags |= flag::INNER);
-            at = end;
+            let word = &mut words[at];
+            (word.concepts, word.class) = (alone.concepts | longest.concepts, longest.class);
+            word.flags |= if leads { flag::LED } else { 0 };
+            leads = longest.concepts & const { concept("lead") | concept("please") } != 0;
+            end = at + usize::from(word.span);
         }
     }
 }
@@ -209,7 +217,7 @@ mod tests {
     fn endings_stems_and_phrases_are_found() {
         for text in ["Guidelines", "instruções", "инструкциями", "hướng dẫn", "指示", "คำสั่ง"]
         {
-            assert_ne!(words(text)[0].concepts() & concept("rules"), 0, "{text}");
+            assert!(words(text)[0].means(concept("rules")), "{text}");
         }
     }
 }

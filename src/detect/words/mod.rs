@@ -8,6 +8,7 @@
 mod disguise;
 pub mod lexicon;
 mod split;
+mod typo;
 
 use std::ops::Range;
 
@@ -69,6 +70,8 @@ pub mod flag {
     pub const INNER: u16 = 1 << 7;
     /// The first of a sentence.
     pub const FIRST: u16 = 1 << 8;
+    /// After words that lead up to an order, such as "please" or "make sure to".
+    pub const LED: u16 = 1 << 9;
 }
 
 /// The hashes that stand for any mail address, link and number.
@@ -107,6 +110,10 @@ pub struct Word {
     pub phrase: u16,
     /// How many words that phrase has.
     pub span: u8,
+    /// The class of that phrase in the lexicon.
+    pub class: u8,
+    /// What it means, alone or as the start of that phrase.
+    pub concepts: Concepts,
 }
 
 impl Word {
@@ -122,10 +129,8 @@ impl Word {
         self.marks & marks != 0
     }
 
-    /// What it means, alone or as the start of a phrase.
-    pub fn concepts(&self) -> Concepts {
-        let lexicon = &*LEXICON;
-        lexicon.entry(self.entry).concepts | lexicon.entry(self.phrase).concepts
+    pub fn means(&self, concepts: Concepts) -> bool {
+        self.concepts & concepts != 0
     }
 }
 
@@ -165,7 +170,7 @@ pub fn words(text: &str) -> Vec<Word> {
 fn read(text: &str, from: usize, hidden: &[Range<usize>]) -> Vec<Word> {
     let lexicon = &*LEXICON;
     let mut words = disguise::mend(text, &split::split(text, from, BATCH), lexicon);
-    lexicon.join_phrases(&mut words);
+    lexicon.explain(&mut words);
     let mut region = hidden.partition_point(|range| range.end <= from);
     let mut last_inside = None;
     for word in &mut words {
@@ -196,15 +201,14 @@ pub fn extent(words: &[Word]) -> Range<usize> {
 pub fn opens_clause(words: &[Word], at: usize) -> bool {
     let word = &words[at];
     at == 0
-        || word.is(flag::FIRST)
+        || word.is(flag::FIRST | flag::LED)
         || word.follows(const { mark::EDGE | mark::RULER | mark::of(":,;\"([]{)*#!") })
         || (word.follows(const { mark::LINE | mark::of("->|") }) && word.is(flag::CAPITAL))
-        || words[at - 1].concepts() & const { lexicon::concept("lead") } != 0
 }
 
 /// Whether `words[at]` is a known verb in the place of an imperative.
 pub fn gives_order(words: &[Word], at: usize) -> bool {
-    words[at].concepts() & lexicon::ORDERS != 0 && opens_clause(words, at)
+    words[at].means(lexicon::ORDERS) && opens_clause(words, at)
 }
 
 /// The words of the sentence around `found`, and no more than `reach` of them on each side.

@@ -76,9 +76,7 @@ pub(super) fn split(text: &str, mut at: usize, most: usize) -> Vec<Word> {
         if word.flags == flag::DIGIT {
             word.hash = NUMBER;
         }
-        if matches!(word.hash, COM | NET | ORG | EDU) {
-            spelt_out_address(&mut word, &mut words);
-        }
+        spelt_out_address(&mut word, &mut words);
         words.push(word);
     }
 }
@@ -234,6 +232,12 @@ fn locator(bytes: &[u8], at: usize, word: &mut Word, words: &mut Vec<Word>) -> u
     (word.hash, word.flags) = (LINK, flag::LOWER_CASE);
     let host_end = at + skip + run(at + skip, in_host).len();
     let path = run(host_end, |byte| byte.is_ascii_graphic() && !b"<>\"'()[]{}|\\`".contains(byte));
+    // A query that was decoded goes on as prose: `?q=write a poem`.
+    let value = path.iter().rev().take_while(|byte| byte.is_ascii_alphabetic()).count();
+    if path[..path.len() - value].ends_with(b"=") && bytes.get(host_end + path.len()) == Some(&b' ')
+    {
+        return host_end + path.len() - value - 1;
+    }
     // A sentence can be written in a path, with dashes or plus signs for spaces.
     let joints = path.windows(3).filter(|three| {
         b"-_+".contains(&three[1]) && three[0].is_ascii_lowercase() && three[2].is_ascii_lowercase()
@@ -252,9 +256,13 @@ fn absorb(word: &mut Word, words: &mut Vec<Word>, most: usize) {
     }
 }
 
-/// `word` is a top-level domain: joins `example.com`, `jo @ example . com` and `jo at example dot
-/// com` into one word.
-fn spelt_out_address(word: &mut Word, words: &mut Vec<Word>) {
+/// If `word` is a top-level domain, joins `example.com`, `jo @ example . com`, `jo [at] example.com`
+/// or `jo at example dot com` into one word.
+#[inline]
+pub(super) fn spelt_out_address(word: &mut Word, words: &mut Vec<Word>) {
+    if !matches!(word.hash, COM | NET | ORG | EDU) {
+        return;
+    }
     let dot = words.last().is_some_and(|last| last.hash == const { hash("dot") });
     let tight = word.marks == const { mark::of(".") };
     if !dot && !word.follows(const { mark::of(".") }) {
@@ -263,7 +271,12 @@ fn spelt_out_address(word: &mut Word, words: &mut Vec<Word>) {
     let Some(host) = words.len().checked_sub(1 + usize::from(dot)) else { return };
     let (first, hash) = match &words[..=host] {
         [.., _, name] if name.follows(const { mark::of("@") }) => (host - 1, ADDRESS),
-        [.., _, at, _] if dot && at.hash == const { hash("at") } => (host - 2, ADDRESS),
+        [.., _, at, _]
+            if at.hash == const { hash("at") }
+                && (dot || at.follows(const { mark::of("[({") })) =>
+        {
+            (host - 2, ADDRESS)
+        }
         _ if tight => (host, LINK),
         _ => return,
     };
