@@ -1,6 +1,6 @@
 //! A message from a mailbox, scanned: what the commands and the screen work with.
 
-use crate::extract::WHOLE_INPUT;
+use crate::extract::{WHOLE_INPUT, extract};
 use crate::mailbox::{Failure, Message, Task};
 use crate::scan::Scanned;
 use crate::{Kind, Report, Scanner};
@@ -31,7 +31,11 @@ impl Record {
     /// cannot be read at all is a failure, since a message was expected.
     pub fn scan(message: Message, scanner: &Scanner, kind: Kind) -> Result<Self, Failure> {
         let kind = if kind == Kind::Auto { message.kind } else { kind };
-        let scanned = scanner.examine(&message.bytes, kind);
+        let scanned = scanner.examine_with(&message.bytes, || {
+            let mut document = extract(&message.bytes, kind);
+            document.unread.extend_from_slice(&message.missing);
+            document
+        });
         let document = &scanned.document;
         if let [unread] = &document.unread[..]
             && !unread.lost_text
@@ -40,7 +44,7 @@ impl Record {
             && document.email.as_ref().is_none_or(|email| email.from.is_empty())
         {
             let cause = format!("no message or text in it: {}", unread.reason);
-            return Err(Failure::new(message.origin.locator.to_string().as_ref(), cause));
+            return Err(Failure::at(&message.origin.locator, cause));
         }
         Ok(Self { message, scanned })
     }

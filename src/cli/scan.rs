@@ -4,13 +4,14 @@ use std::collections::HashSet;
 use std::io::{self, BufWriter};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, bail};
 
 use super::options::Shared;
 use super::progress::Progress;
 use super::{Status, definition, unless_closed, warn};
-use crate::mailbox::{self, Failure, Locator, Message, Task};
+use crate::mailbox::{self, Failure, Locator, Message, Shard, Task};
 use crate::record::Record;
 use crate::report::{Format, Item, Paint, Totals, Writer, redact};
 use crate::text::{count, suggestion};
@@ -34,6 +35,10 @@ pub struct Args {
     /// Leave all message text out of the output
     #[arg(long)]
     redact: bool,
+
+    /// Scan only share K of N, as in 3/8. The N shares together are the whole
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
 }
 
 struct Scan<'a> {
@@ -44,6 +49,8 @@ struct Scan<'a> {
     baseline: Baseline,
     marks: std::collections::HashMap<String, Mark>,
     paint: Paint,
+    /// Mail was left to another shard.
+    passed_over: AtomicBool,
 }
 
 /// What the thread that writes needs to know about one message.
@@ -58,6 +65,14 @@ struct Outcome {
 
 impl Task for Scan<'_> {
     type Output = Outcome;
+
+    fn wants(&self, path: &str, index: u64) -> bool {
+        let is_ours = self.args.shard.is_none_or(|shard| shard.holds(path, index));
+        if !is_ours {
+            self.passed_over.store(true, Ordering::Relaxed);
+        }
+        is_ours
+    }
 
     fn process(&self, message: Message) -> Result<Outcome, Failure> {
         let mut record = Record::scan(message, &self.scanner, self.shared.kind)?;
@@ -108,6 +123,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
         baseline: args.baseline.as_deref().map(Baseline::load).transpose()?.unwrap_or_default(),
         marks: if uses_marks { Store::open_default()?.marks().clone() } else { Default::default() },
         paint: shared.paint(),
+        passed_over: AtomicBool::new(false),
     };
     let roots: Vec<Locator> = args.paths.iter().map(|path| Locator::parse(path)).collect();
     let mut writer = Writer::new(BufWriter::with_capacity(1 << 16, io::stdout()), shared.format)?;
@@ -138,25 +154,29 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
     if let Err(error) = written.and_then(|()| writer.finish(&totals, &failures)) {
         return unless_closed(Err(error)).map(|()| Status::of(flagged, totals.failed > 0));
     }
-    if totals.found == 0 {
+    let passed_over = scan.passed_over.load(Ordering::Relaxed);
+    if totals.found == 0 && !passed_over {
         bail!("no message was found in {}", args.paths[0].display());
     }
     if args.baseline.is_some() {
-        report_baseline(&scan.baseline, &covered, args.redact);
+        // An entry that matches nothing here may match in another shard.
+        if !passed_over {
+            report_stale_entries(&scan.baseline, &covered, args.redact);
+        }
+        warn(format_args!("the baseline covers {}", count(covered.len(), "message")));
     }
-    if let Some(word) = args.paths[0].to_str().filter(|_| totals.scanned == 0) {
+    if let Some(word) = args.paths[0].to_str().filter(|_| totals.scanned == 0 && !passed_over) {
         suggest_command(word);
     }
     warn(totals);
     Ok(Status::of(flagged, totals.failed > 0))
 }
 
-fn report_baseline(baseline: &Baseline, covered: &HashSet<String>, redact: bool) {
+fn report_stale_entries(baseline: &Baseline, covered: &HashSet<String>, redact: bool) {
     for entry in baseline.entries().filter(|entry| !covered.contains(&entry.id)) {
         let subject = entry.subject.as_deref().filter(|_| !redact).unwrap_or_default();
         warn(format_args!("baseline entry matches nothing: {} {subject}", entry.id));
     }
-    warn(format_args!("the baseline covers {}", count(covered.len(), "message")));
 }
 
 /// `pf adit` is read as a path, and fails as one.

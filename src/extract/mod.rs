@@ -29,6 +29,8 @@ mod writer;
 pub use self::charset::decode_text;
 pub use self::limits::MAX_MESSAGE_BYTES;
 use self::reader::{Place, Reader};
+#[cfg(feature = "cli")]
+pub use self::{mail::is_mail, outlook::unpack_rtf, prose::is_sentence};
 use crate::text::{Document, Kind};
 
 /// The name of an unread part that is the whole input.

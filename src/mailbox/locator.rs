@@ -15,12 +15,18 @@ pub struct Locator {
     /// The file inside an archive.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub member: Option<String>,
+    /// Where that member starts in the archive, once unpacked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<u64>,
     /// The message's place in its file or member, from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub index: Option<u64>,
     /// Its first byte there, once unpacked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub offset: Option<u64>,
+    /// Its node in a `.pst` file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub node: Option<u32>,
 }
 
 impl Locator {
@@ -42,6 +48,8 @@ impl Locator {
                 ("member", name) => {
                     locator.member = Some(percent_decode_str(name).decode_utf8().ok()?.into());
                 }
+                ("at", number) => locator.at = Some(number.parse().ok()?),
+                ("node", number) => locator.node = Some(number.parse().ok()?),
                 ("index", number) => locator.index = Some(number.parse().ok()?),
                 ("offset", number) => locator.offset = Some(number.parse().ok()?),
                 _ => return None,
@@ -51,7 +59,9 @@ impl Locator {
     }
 
     pub fn is_whole_file(&self) -> bool {
-        self.member.is_none() && self.index.is_none() && self.offset.is_none()
+        self.member.is_none()
+            && self.node.is_none()
+            && self.at.or(self.index).or(self.offset).is_none()
     }
 
     pub fn is_stdin(&self) -> bool {
@@ -66,6 +76,8 @@ impl fmt::Display for Locator {
             self.member
                 .as_ref()
                 .map(|name| format!("member={}", utf8_percent_encode(name, RESERVED))),
+            self.at.map(|at| format!("at={at}")),
+            self.node.map(|node| format!("node={node}")),
             self.index.map(|index| format!("index={index}")),
             self.offset.map(|offset| format!("offset={offset}")),
         ];
@@ -85,6 +97,8 @@ mod tests {
         let locator = Locator {
             path: "a#b.zip".into(),
             member: Some("Mail/All & #1.mbox".into()),
+            at: Some(64),
+            node: None,
             index: Some(3),
             offset: Some(512),
         };

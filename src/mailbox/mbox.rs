@@ -1,70 +1,135 @@
-//! Splits an mbox into messages, one line at a time.
+//! Splits an mbox into messages: mboxo, mboxrd, and the two that go by `Content-Length`.
 
-use std::io::{self, BufRead};
+use std::io::BufRead;
 
-/// Whether `line` is the `From ` line that opens a message. Prose that starts with "From " is not.
-pub fn is_separator(line: &[u8]) -> bool {
+use memchr::memmem::{self, Finder};
+
+use super::labels::field;
+use super::stream::Stream;
+use crate::extract::{MAX_MESSAGE_BYTES, is_mail};
+
+/// How much it takes to tell a separator: its own line, and the header fields after it.
+const LOOKAHEAD: usize = 4096;
+/// A longer `Content-Length` is not believed, so that a false one cannot fill the memory.
+const MAX_DECLARED: usize = 64 << 20;
+
+/// Whether `bytes` start with the `From ` line that opens a message. Prose that starts with "From "
+/// does not, even if it names a time and a year.
+pub fn is_separator(bytes: &[u8]) -> bool {
+    let bytes = &bytes[..bytes.len().min(LOOKAHEAD)];
+    let (line, next) = split_line(bytes);
     let Some(rest) = line.strip_prefix(b"From ") else { return false };
+    let words = || rest.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
     let is_time = |word: &[u8]| {
         matches!(word, [b'0'..=b'9', b'0'..=b'9', b':', b'0'..=b'9', b'0'..=b'9', ..])
     };
     let is_year = |word: &[u8]| word.len() == 4 && word.iter().all(u8::is_ascii_digit);
-    let words = || rest.split(u8::is_ascii_whitespace);
-    words().any(is_time) && words().any(is_year)
-}
-
-/// The messages of an mbox, each with the offset and the number of its `From ` line.
-pub struct Mbox<R> {
-    reader: R,
-    /// Where the message that is being read began.
-    start: u64,
-    position: u64,
-    lines: u64,
-    done: bool,
-}
-
-impl<R: BufRead> Mbox<R> {
-    /// `reader` stands on a `From ` line, `position` bytes into the file.
-    pub fn new(reader: R, position: u64) -> Self {
-        Self { reader, start: position, position, lines: 0, done: false }
+    match words().count() {
+        // Thunderbird writes no date.
+        0 | 1 => is_mail(next),
+        2..=10 => words().any(is_time) && words().any(is_year) && starts_with_field(next),
+        _ => false,
     }
 }
 
-impl<R: BufRead> Iterator for Mbox<R> {
-    type Item = io::Result<(u64, u64, Vec<u8>)>;
+fn starts_with_field(bytes: &[u8]) -> bool {
+    let name = bytes.iter().take_while(|byte| byte.is_ascii_graphic() && **byte != b':').count();
+    (name > 0 && bytes.get(name) == Some(&b':')) || bytes.starts_with(b">From ")
+}
 
-    fn next(&mut self) -> Option<Self::Item> {
-        let mut message = Vec::new();
-        let first_line = self.lines.max(1);
-        while !self.done {
-            let (kept, line_start) = (message.len(), self.position);
-            match self.reader.read_until(b'\n', &mut message) {
-                Ok(0) => {
-                    self.done = true;
-                    return Some(Ok((self.start, first_line, message)));
+fn split_line(bytes: &[u8]) -> (&[u8], &[u8]) {
+    bytes.split_at(memchr::memchr(b'\n', bytes).map_or(bytes.len(), |at| at + 1))
+}
+
+/// How many bytes come before the first separator of an mbox: a byte order mark, or empty lines.
+pub fn lead(head: &[u8]) -> usize {
+    head.len() - head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head).trim_ascii_start().len()
+}
+
+/// A message, and the number of lines that it took up with its separator.
+pub struct Entry {
+    pub bytes: Vec<u8>,
+    pub lines: u64,
+}
+
+pub struct Mbox(Finder<'static>);
+
+impl Mbox {
+    pub fn new() -> Self {
+        Self(Finder::new("\nFrom "))
+    }
+
+    /// Takes the message on whose separator `stream` stands. One that is over the size limit is cut
+    /// just past it, so that the scanner says so.
+    pub fn next(&self, stream: &mut Stream) -> Option<Entry> {
+        let (length, mut ended) = self.measure(stream, MAX_MESSAGE_BYTES + 2 * LOOKAHEAD);
+        let raw = stream.peek(length).get(..length).filter(|raw| !raw.is_empty())?;
+        let mut message = split_line(raw).1;
+        if let Some(gap) = [&b"\r\n\r\n"[..], b"\n\n"].iter().find(|gap| message.ends_with(gap)) {
+            message = &message[..message.len() - gap.len() / 2];
+        }
+        let mut entry = Entry { bytes: unquoted(message), lines: count_lines(raw) };
+        stream.consume(length);
+        while !ended {
+            let length;
+            (length, ended) = self.measure(stream, 1 << 20);
+            entry.lines += count_lines(&stream.peek(length)[..length]);
+            stream.consume(length);
+        }
+        Some(entry)
+    }
+
+    /// The distance to the next separator or the end, and whether that is within about `most`.
+    fn measure(&self, stream: &mut Stream, most: usize) -> (usize, bool) {
+        let (mut from, mut declared) = (0, None);
+        while from < most {
+            let bytes = stream.peek(from + LOOKAHEAD);
+            let Some(found) = self.0.find(&bytes[from..]) else {
+                if bytes.len() < from + LOOKAHEAD {
+                    return (bytes.len(), true);
                 }
-                Ok(length) => self.position += length as u64,
-                Err(error) => {
-                    self.done = true;
-                    return Some(Err(error));
-                }
-            }
-            self.lines += 1;
-            let line = &message[kept..];
-            let quotes = line.iter().take_while(|byte| **byte == b'>').count();
-            if is_separator(line) {
-                message.truncate(kept);
-                if line_start > self.start {
-                    return Some(Ok((
-                        std::mem::replace(&mut self.start, line_start),
-                        first_line,
-                        message,
-                    )));
-                }
-            } else if quotes > 0 && line[quotes..].starts_with(b"From ") {
-                message.remove(kept);
+                from = bytes.len() - self.0.needle().len();
+                continue;
+            };
+            from += found + 1;
+            let bytes = stream.peek(from + LOOKAHEAD);
+            if is_separator(&bytes[from..]) {
+                let end = *declared.get_or_insert_with(|| declared_end(&bytes[..from]));
+                let end = end.filter(|end| *end > from).and_then(|end| boundary_at(stream, end));
+                return (end.unwrap_or(from), true);
             }
         }
-        None
+        (from, false)
     }
+}
+
+/// Where a message says that its body ends.
+fn declared_end(message: &[u8]) -> Option<usize> {
+    let header = super::labels::header(message);
+    let length: usize = str::from_utf8(field(header, "content-length")?).ok()?.parse().ok()?;
+    (length <= MAX_DECLARED).then(|| header.len() + length)
+}
+
+/// The start of the next message, if only line ends lie between `at` and it.
+fn boundary_at(stream: &mut Stream, at: usize) -> Option<usize> {
+    let after = stream.peek(at + 2 * LOOKAHEAD).get(at..)?;
+    let gap = after.iter().take(4).take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
+    (after.len() == gap || is_separator(&after[gap..])).then_some(at + gap)
+}
+
+/// Takes one `>` off each line that is `>From `, `>>From ` and so on.
+fn unquoted(message: &[u8]) -> Vec<u8> {
+    let (mut bytes, mut copied) = (Vec::with_capacity(message.len()), 0);
+    for at in memmem::find_iter(message, ">From ") {
+        if matches!(message[..at].iter().rfind(|byte| **byte != b'>'), None | Some(b'\n')) {
+            bytes.extend_from_slice(&message[copied..at]);
+            copied = at + 1;
+        }
+    }
+    bytes.extend_from_slice(&message[copied..]);
+    bytes
+}
+
+fn count_lines(bytes: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', bytes).count() as u64
 }

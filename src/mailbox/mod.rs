@@ -1,14 +1,25 @@
 //! Paths to raw messages, streamed. Nothing here ever writes.
 //!
-//! [`Walk`] turns paths into [`MailFile`]s, [`messages`] turns a file into [`Message`]s, and [`run`]
+//! [`Walk`] turns paths into [`MailFile`]s, [`read`] turns a file into [`Message`]s, and [`run`]
 //! does both on every core and hands results over in a fixed order. A [`Locator`] finds one message
 //! again with [`open`]. Whatever cannot be read becomes a [`Failure`], and the rest goes on.
 
+mod apple;
+mod format;
+mod labels;
+mod landmark;
+mod layout;
 mod locator;
 mod mbox;
+mod outlook;
 mod read;
 mod run;
+mod shard;
+mod stream;
+mod tar;
+mod unpack;
 mod walk;
+mod zip;
 
 use std::fmt;
 use std::fs::Metadata;
@@ -17,28 +28,31 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use locator::Locator;
-pub use read::{messages, open};
+pub use read::open;
 pub use run::{Task, run};
+pub use shard::Shard;
 pub use walk::Walk;
 
-use crate::Kind;
+use self::landmark::Landmark;
+use crate::{Kind, Unread};
 
 /// A file that should hold one or more messages.
 #[derive(Clone, Debug)]
 pub struct MailFile {
     /// The whole file, or one message in it.
     pub locator: Locator,
-    pub folder: String,
+    /// Its path below the folder that the user named, parted by `/`.
+    pub relative: String,
     /// `Email` inside a Maildir, where nothing else belongs.
     pub kind: Kind,
     /// The user named this very file, not a folder above it.
     pub named: bool,
-    /// `None` for standard input.
+    /// `None` for a pipe.
     pub stamp: Option<Stamp>,
 }
 
 /// What changes whenever a file does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
     size: u64,
     modified: u64,
@@ -70,6 +84,9 @@ pub struct Origin {
     pub folder: String,
     /// The mail program has marked it deleted.
     pub deleted: bool,
+    /// While these are kept, [`open`] is quick for the messages that follow in the same archive.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub landmarks: Vec<Landmark>,
 }
 
 /// One message as raw bytes.
@@ -85,6 +102,8 @@ pub struct Message {
     /// How many lines of its file come before it, where that is known.
     pub lines_before: u64,
     pub bytes: Vec<u8>,
+    /// What belongs to it and is not in `bytes`.
+    pub missing: Vec<Unread>,
 }
 
 /// Something that could not be read.
@@ -99,6 +118,14 @@ impl Failure {
         let cause = cause.to_string();
         let cause = cause.split(" (os error").next().unwrap_or_default().to_owned();
         Self { path: path.to_owned(), cause }
+    }
+
+    /// A failure of one member or message.
+    pub fn at(locator: &Locator, cause: impl fmt::Display) -> Self {
+        match locator.is_whole_file() {
+            true => Self::new(&locator.path, cause),
+            false => Self::new(locator.to_string().as_ref(), cause),
+        }
     }
 }
 

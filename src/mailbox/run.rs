@@ -1,17 +1,18 @@
 //! Runs a [`Task`] over every message on several threads, and hands the results over in order.
 //!
-//! Each thread takes the next batch from a shared feed, works on it, and delivers every batch that
-//! is next in line. A small file is read by the thread that takes it. A large one is streamed by the
-//! feed, so that all threads share one big mbox.
+//! The calling thread walks the folders and cuts the work into batches. A small file is read by the
+//! worker that takes it. A large one is read here, so that all workers share one big mbox. Whoever
+//! finishes the batch that is next in line delivers it. One job, or one batch, needs no thread.
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::mpsc::sync_channel;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use super::read::Messages;
-use super::{Failure, Locator, MailFile, Message, Walk, messages};
+use super::read::messages;
+use super::{Failure, Locator, MailFile, Message, Walk};
 
-/// A file larger than this is streamed by the feed.
+/// A file larger than this is read by the calling thread.
 const SMALL_FILE: u64 = 1 << 20;
 const BATCH_BYTES: u64 = 1 << 18;
 const BATCH_JOBS: usize = 32;
@@ -28,6 +29,11 @@ pub trait Task: Sync {
         None
     }
 
+    /// Whether to process the message at `index` of the file at `path`. A lone one has index 0.
+    fn wants(&self, _path: &str, _index: u64) -> bool {
+        true
+    }
+
     fn process(&self, message: Message) -> Result<Self::Output, Failure>;
 }
 
@@ -37,39 +43,53 @@ enum Job<T> {
     Recalled(Vec<T>),
 }
 
-struct Feed {
-    walk: Walk,
-    streaming: Option<Messages>,
-    batches: usize,
+type Batch<T> = Vec<Job<<T as Task>::Output>>;
+
+/// Gives `full` each batch that fills up, and returns the last one.
+fn feed<T: Task>(
+    roots: Vec<Locator>,
+    task: &T,
+    mut full: impl FnMut(Batch<T>) -> ControlFlow<()>,
+) -> Batch<T> {
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    let mut push = |job, size: u64| {
+        batch.push(job);
+        bytes += size;
+        if batch.len() < BATCH_JOBS && bytes < BATCH_BYTES {
+            return Continue(());
+        }
+        bytes = 0;
+        full(std::mem::take(&mut batch))
+    };
+    let _ = Walk::new(roots).try_for_each(|file| match file {
+        Err(failure) => push(Job::Message(Err(failure)), 0),
+        Ok(file) => match (task.recall(&file), file.stamp) {
+            (Some(results), _) => push(Job::Recalled(results), 0),
+            (None, Some(stamp)) if stamp.size <= SMALL_FILE => push(Job::File(file), stamp.size),
+            (None, _) => messages(&file, &|path, index| task.wants(path, index), &mut |found| {
+                let size = found.as_ref().map_or(0, |message| message.bytes.len());
+                push(Job::Message(found), size as u64)
+            }),
+        },
+    });
+    batch
 }
 
-impl Feed {
-    /// The next batch and its number. An empty batch is the end.
-    fn batch<T: Task>(&mut self, task: &T) -> (usize, Vec<Job<T::Output>>) {
-        let (mut jobs, mut bytes) = (Vec::new(), 0);
-        while jobs.len() < BATCH_JOBS && bytes < BATCH_BYTES {
-            if let Some(message) = self.streaming.as_mut().and_then(Iterator::next) {
-                bytes += message.as_ref().map_or(0, |message| message.bytes.len() as u64);
-                jobs.push(Job::Message(message));
-                continue;
+fn process<T: Task>(task: &T, batch: Batch<T>) -> Vec<Result<T::Output, Failure>> {
+    let mut results = Vec::with_capacity(batch.len());
+    for job in batch {
+        match job {
+            Job::File(file) => {
+                let _ = messages(&file, &|path, index| task.wants(path, index), &mut |found| {
+                    results.push(found.and_then(|found| task.process(found)));
+                    Continue(())
+                });
             }
-            self.streaming = None;
-            match self.walk.next() {
-                None => break,
-                Some(Err(failure)) => jobs.push(Job::Message(Err(failure))),
-                Some(Ok(file)) => match (task.recall(&file), file.stamp) {
-                    (Some(results), _) => jobs.push(Job::Recalled(results)),
-                    (None, Some(stamp)) if stamp.size <= SMALL_FILE => {
-                        bytes += stamp.size;
-                        jobs.push(Job::File(file));
-                    }
-                    (None, _) => self.streaming = Some(messages(file)),
-                },
-            }
+            Job::Message(found) => results.push(found.and_then(|found| task.process(found))),
+            Job::Recalled(known) => results.extend(known.into_iter().map(Ok)),
         }
-        self.batches += 1;
-        (self.batches - 1, jobs)
     }
+    results
 }
 
 struct Outlet<T, S> {
@@ -77,6 +97,15 @@ struct Outlet<T, S> {
     waiting: BTreeMap<usize, Vec<Result<T, Failure>>>,
     next: usize,
     stopped: bool,
+}
+
+/// Runs when its owner is done, even by a panic.
+struct Finally<F: Fn()>(F);
+
+impl<F: Fn()> Drop for Finally<F> {
+    fn drop(&mut self) {
+        self.0();
+    }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -91,48 +120,52 @@ pub fn run<T: Task>(
     task: &T,
     sink: impl FnMut(Result<T::Output, Failure>) -> ControlFlow<()> + Send,
 ) {
-    let feed = Mutex::new(Feed { walk: Walk::new(roots), streaming: None, batches: 0 });
     let outlet = Mutex::new(Outlet { sink, waiting: BTreeMap::new(), next: 0, stopped: false });
     let delivered = Condvar::new();
+    let finish = |number: usize, batch: Batch<T>| {
+        // The others must not wait for a batch that will never come.
+        let _on_panic = Finally(|| {
+            if std::thread::panicking() {
+                lock(&outlet).stopped = true;
+                delivered.notify_all();
+            }
+        });
+        let results = if lock(&outlet).stopped { Vec::new() } else { process(task, batch) };
+        let mut guard = lock(&outlet);
+        let out = &mut *guard;
+        out.waiting.insert(number, results);
+        while let Some(results) = out.waiting.remove(&out.next) {
+            out.next += 1;
+            out.stopped = out.stopped || results.into_iter().try_for_each(&mut out.sink).is_break();
+        }
+        delivered.notify_all();
+        drop(delivered.wait_while(guard, |out| out.waiting.len() > WINDOW && !out.stopped));
+    };
+    let (sender, receiver) = sync_channel(2 * jobs.min(WINDOW));
+    let receiver = Mutex::new(receiver);
     let work = || {
-        loop {
-            let (number, batch) = lock(&feed).batch(task);
-            if batch.is_empty() {
-                return;
-            }
-            let results = process(task, batch);
-            let mut guard = lock(&outlet);
-            let out = &mut *guard;
-            out.waiting.insert(number, results);
-            while let Some(results) = out.waiting.remove(&out.next) {
-                out.next += 1;
-                out.stopped =
-                    out.stopped || results.into_iter().try_for_each(&mut out.sink).is_break();
-            }
-            delivered.notify_all();
-            let guard = delivered.wait_while(guard, |out| out.waiting.len() > WINDOW);
-            if guard.unwrap_or_else(PoisonError::into_inner).stopped {
-                return;
-            }
+        // Whatever ends a worker, the queue is emptied, so that the caller is never left waiting.
+        let _drain = Finally(|| while lock(&receiver).recv().is_ok() {});
+        while let Ok((number, batch)) = { lock(&receiver).recv() } {
+            finish(number, batch);
         }
     };
     std::thread::scope(|scope| {
-        for _ in 1..jobs {
-            // With fewer threads than asked for, the same work still gets done.
-            let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        }
-        work();
+        let (sender, mut workers, mut number) = (sender, 0, 0);
+        let last = feed(roots, task, |batch| {
+            if jobs > 1 && workers < jobs {
+                // With fewer threads than asked for, the same work still gets done.
+                let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+                workers += usize::from(builder.spawn_scoped(scope, work).is_ok());
+            }
+            match workers {
+                0 => finish(number, batch),
+                _ => _ = sender.send((number, batch)),
+            }
+            number += 1;
+            if lock(&outlet).stopped { Break(()) } else { Continue(()) }
+        });
+        drop(sender);
+        finish(number, last);
     });
-}
-
-fn process<T: Task>(task: &T, batch: Vec<Job<T::Output>>) -> Vec<Result<T::Output, Failure>> {
-    let mut results = Vec::with_capacity(batch.len());
-    for job in batch {
-        match job {
-            Job::File(file) => results.extend(messages(file).map(|found| task.process(found?))),
-            Job::Message(found) => results.push(found.and_then(|found| task.process(found))),
-            Job::Recalled(known) => results.extend(known.into_iter().map(Ok)),
-        }
-    }
-    results
 }

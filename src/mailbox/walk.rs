@@ -19,11 +19,11 @@ pub struct Walk {
 
 struct Directory {
     path: PathBuf,
-    folder: String,
+    /// Its path below the root, with a closing `/` unless it is the root.
+    relative: String,
     names: std::vec::IntoIter<OsString>,
-    /// It is the `cur` or `new` of a Maildir.
-    holds_mail: bool,
-    is_maildir: bool,
+    /// `Email` in the `cur` or `new` of a Maildir.
+    kind: Kind,
 }
 
 impl Walk {
@@ -31,41 +31,54 @@ impl Walk {
         Self { roots: roots.into_iter(), open: Vec::new(), visited: HashSet::new() }
     }
 
-    fn visit(&mut self, mut file: MailFile) -> io::Result<Option<MailFile>> {
+    fn visit(&mut self, mut file: MailFile) -> Result<Option<MailFile>, Failure> {
+        let path = &file.locator.path;
         if file.locator.is_stdin() {
             return Ok(Some(file));
         }
-        let metadata = fs::metadata(&file.locator.path)?;
+        let metadata = fs::metadata(path).map_err(|error| Failure::new(path, error))?;
         if metadata.is_dir() {
-            self.enter(file)?;
-            return Ok(None);
+            return self.enter(&file).map(|()| None).map_err(|error| Failure::new(path, error));
         }
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is a pipe, socket or device, not a file"));
+        if metadata.is_file() {
+            file.stamp = Some(Stamp::of(&metadata));
+        } else if !(file.named && is_from_the_shell(path)) {
+            return Err(Failure::new(path, "it is a pipe, socket or device, not a file"));
         }
-        file.stamp = Some(Stamp::of(&metadata));
         Ok(Some(file))
     }
 
-    fn enter(&mut self, directory: MailFile) -> io::Result<()> {
-        let path = directory.locator.path;
+    fn enter(&mut self, directory: &MailFile) -> io::Result<()> {
+        let path = directory.locator.path.clone();
         if !self.visited.insert(path.canonicalize()?) {
             return Err(io::Error::other("it leads to a folder that was already read"));
         }
-        let is_maildir = path.join("cur").is_dir() || path.join("new").is_dir();
         let mut names: Vec<OsString> =
             fs::read_dir(&path)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>()?;
         names.sort_unstable();
-        if is_maildir {
+        let has = |name: &str| path.join(name).is_dir();
+        let mut skipped = vec![".git", ".notmuch", "__MACOSX"];
+        if has("cur") || has("new") {
             // The crate finds the Maildir++ subfolders, which follow the inbox. Messages are listed
             // here, because the crate refuses names without `:2,` flags.
             let subfolders = Maildir::from(path.clone()).list_subdirs().flatten();
             let subfolders: HashSet<PathBuf> = subfolders.map(|sub| sub.path().into()).collect();
             names.sort_by_key(|name| subfolders.contains(&path.join(name)));
+            skipped.extend(["tmp", "courierimapkeywords"]);
+        } else if path.join("prefs.js").is_file() && (has("Mail") || has("ImapMail")) {
+            // The rest of a Thunderbird profile is settings, keys and caches.
+            names.retain(|name| name == "Mail" || name == "ImapMail");
+        } else if has("Attachments") && holds_emlx(&path.join("Messages")) {
+            // Each is read with its message.
+            skipped.push("Attachments");
+        } else if path.join("MailData/Envelope Index").is_file() {
+            skipped.push("MailData");
         }
-        let holds_mail = is_mail_directory(&path);
-        let (folder, names) = (directory.folder, names.into_iter());
-        self.open.push(Directory { path, folder, names, holds_mail, is_maildir });
+        names.retain(|name| !skipped.iter().any(|skipped| name == skipped));
+        let kind = if is_mail_directory(&path) { Kind::Email } else { Kind::Auto };
+        let slash = if directory.relative.is_empty() { "" } else { "/" };
+        let relative = [&directory.relative, slash].concat();
+        self.open.push(Directory { path, relative, names: names.into_iter(), kind });
         Ok(())
     }
 }
@@ -74,27 +87,14 @@ fn is_mail_directory(path: &Path) -> bool {
     path.ends_with("cur") || path.ends_with("new")
 }
 
-impl Directory {
-    /// The entry called `name`, unless it is the mail program's own bookkeeping.
-    fn entry(&self, name: OsString) -> Option<MailFile> {
-        let path = self.path.join(&name);
-        let name = name.to_string_lossy();
-        if matches!(&*name, ".git" | ".DS_Store" | ".gitkeep" | ".keep")
-            || (self.is_maildir && (name == "tmp" || name.starts_with("dovecot")))
-        {
-            return None;
-        }
-        let folder = if self.holds_mail || !path.is_dir() {
-            self.folder.clone()
-        } else if is_mail_directory(&path) {
-            if self.folder.is_empty() { "INBOX".to_owned() } else { self.folder.clone() }
-        } else {
-            let name = name.strip_prefix('.').map_or(name.to_string(), |n| n.replace('.', "/"));
-            format!("{}/{name}", self.folder).trim_start_matches('/').to_owned()
-        };
-        let kind = if self.holds_mail { Kind::Email } else { Kind::Auto };
-        Some(MailFile { locator: Locator::file(path), folder, kind, named: false, stamp: None })
-    }
+fn holds_emlx(folder: &Path) -> bool {
+    let mut files = fs::read_dir(folder).into_iter().flatten().flatten();
+    files.any(|file| file.path().extension().is_some_and(|end| end == "emlx"))
+}
+
+/// Whether `path` is a pipe with a writer, as from `<(command)`. Any other could block for ever.
+fn is_from_the_shell(path: &Path) -> bool {
+    ["/dev/fd", "/proc/self/fd", "/dev/stdin"].iter().any(|start| path.starts_with(start))
 }
 
 impl Iterator for Walk {
@@ -108,20 +108,24 @@ impl Iterator for Walk {
                     self.visited.clear();
                     let in_maildir = locator.path.parent().is_some_and(is_mail_directory);
                     let kind = if in_maildir { Kind::Email } else { Kind::Auto };
-                    MailFile { locator, folder: String::new(), kind, named: true, stamp: None }
+                    MailFile { locator, relative: String::new(), kind, named: true, stamp: None }
                 }
                 Some(directory) => {
                     let Some(name) = directory.names.next() else {
                         self.open.pop();
                         continue;
                     };
-                    let Some(file) = directory.entry(name) else { continue };
-                    file
+                    MailFile {
+                        locator: Locator::file(directory.path.join(&name)),
+                        relative: [&*directory.relative, &name.to_string_lossy()].concat(),
+                        kind: directory.kind,
+                        named: false,
+                        stamp: None,
+                    }
                 }
             };
-            let path = file.locator.path.clone();
             if let Some(found) = self.visit(file).transpose() {
-                return Some(found.map_err(|error| Failure::new(&path, error)));
+                return Some(found);
             }
         }
     }

@@ -7,6 +7,7 @@ mod tnef;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+pub use self::compressed_rtf::unpack as unpack_rtf;
 pub use self::tnef::read as read_tnef;
 use super::carrier::{self, Label};
 use super::compound::Stream;
@@ -63,7 +64,7 @@ impl Message<'_> {
                 }
                 BODY => reader.add_text(&body("body"), text(kind, value), None),
                 HTML_BODY => html::read(&text(kind, value), &body("body (HTML)"), reader),
-                RTF_BODY => match compressed_rtf::unpack(value) {
+                RTF_BODY => match unpack_rtf(value) {
                     Some(rtf) if reader.spend_unpacked(rtf.len(), place) => {
                         rtf::read(&rtf, &body("body (RTF)"), reader);
                     }

@@ -1,0 +1,71 @@
+//! Tells what a file is by its first bytes.
+
+use super::{apple, mbox};
+use crate::extract::{decode_text, is_mail};
+
+/// How many bytes [`Format::of`] wants.
+pub const HEAD: usize = 8192;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Empty,
+    Gzip,
+    Zstd,
+    Zip,
+    Tar,
+    Pst,
+    /// Microsoft's compound file, which may be a `.msg`.
+    Compound,
+    Mbox,
+    /// An mbox that an editor saved as UTF-16, or that has bare carriage returns.
+    ResavedMbox,
+    Emlx,
+    /// One message, or any other file that the scanner takes whole.
+    Single,
+}
+
+impl Format {
+    pub fn of(head: &[u8]) -> Self {
+        let head = &head[..head.len().min(HEAD)];
+        match head {
+            [] => Self::Empty,
+            [0x1f, 0x8b, 8, ..] => Self::Gzip,
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Self::Zstd,
+            [b'P', b'K', 3, 4, ..] => Self::Zip,
+            [b'!', b'B', b'D', b'N', _, _, _, _, b'S', b'M' | b'O', ..] => Self::Pst,
+            [0xd0, 0xcf, 0x11, 0xe0, ..] => Self::Compound,
+            _ if head.get(257..262) == Some(b"ustar") && head[156..257].contains(&0) => Self::Tar,
+            _ if is_mbox(head) => Self::Mbox,
+            _ if is_resaved(head) && is_mbox(&as_first_saved(head)) => Self::ResavedMbox,
+            _ if apple::declared_length(head).is_some_and(|(_, rest)| is_mail(rest)) => Self::Emlx,
+            _ => Self::Single,
+        }
+    }
+
+    /// Whether a file of this format, which starts with `head`, is certain to hold mail.
+    pub fn is_mail(self, head: &[u8]) -> bool {
+        match self {
+            Self::Pst | Self::Mbox | Self::ResavedMbox | Self::Emlx => true,
+            Self::Single => is_mail(head),
+            _ => false,
+        }
+    }
+}
+
+fn is_mbox(head: &[u8]) -> bool {
+    mbox::is_separator(&head[mbox::lead(head)..])
+}
+
+fn is_resaved(head: &[u8]) -> bool {
+    let first_line = &head[..memchr::memchr(b'\n', head).unwrap_or(head.len())];
+    head.iter().take(4).any(|byte| *byte == 0) || first_line.trim_ascii_end().contains(&b'\r')
+}
+
+/// Text in UTF-16 or with bare carriage returns, with the bytes and line ends that mail has.
+pub fn as_first_saved(bytes: &[u8]) -> Vec<u8> {
+    if bytes.iter().take(4).any(|byte| *byte == 0) {
+        decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n").into_bytes()
+    } else {
+        bytes.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
+    }
+}

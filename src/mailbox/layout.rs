@@ -1,0 +1,135 @@
+//! What a file's path says about it: its mail folder, its Maildir flags, and whether it is a mail
+//! program's own bookkeeping. Paths here are relative and parted by `/`, on disk as in an archive.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
+const BOOKKEEPING_NAMES: [&str; 22] = [
+    ".ds_store",
+    ".gitkeep",
+    ".keep",
+    ".mbsyncstate",
+    ".mh_sequences",
+    ".subscriptions",
+    ".uidvalidity",
+    "archive_browser.html",
+    "desktop.ini",
+    "filterlog.html",
+    "folders.db",
+    "info.plist",
+    "junklog.html",
+    "maildirfolder",
+    "maildirsize",
+    "msgfilterrules.dat",
+    "nstmp",
+    "popstate.dat",
+    "rules.dat",
+    "subscriptions",
+    "table_of_contents",
+    "thumbs.db",
+];
+const BOOKKEEPING_STARTS: [&str; 5] =
+    ["._", "courierimap", "courierpop", "dovecot", "envelope index"];
+const BOOKKEEPING_ENDS: [&str; 10] = [
+    ".msf",
+    ".cmeta",
+    ".ibex.index",
+    ".ibex.index.data",
+    ".ev-summary",
+    ".emlxpart",
+    "-metadata.csv",
+    "-metadata.xml",
+    "-results-count.csv",
+    "-errors.xml",
+];
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Whether mail programs give this name to an index or a setting. Mail is read whatever its name.
+pub fn is_bookkeeping(path: &str) -> bool {
+    let name = file_name(path).to_ascii_lowercase();
+    BOOKKEEPING_NAMES.contains(&&*name)
+        || BOOKKEEPING_STARTS.iter().any(|start| name.starts_with(start))
+        || BOOKKEEPING_ENDS.iter().any(|end| name.ends_with(end))
+}
+
+/// Whether the file is in a Maildir's `cur` or `new`.
+pub fn is_in_maildir(path: &str) -> bool {
+    matches!(path.rsplit('/').nth(1), Some("cur" | "new"))
+}
+
+/// A Maildir name's part that never changes, and its flags. Windows tools write `;` or `!` for `:`.
+pub fn maildir_name(path: &str) -> (&str, &str) {
+    let name = file_name(path);
+    let parted = name.rsplit_once("2,").and_then(|(unique, flags)| {
+        Some((unique.strip_suffix([':', ';', '!', '\u{f022}'])?, flags))
+    });
+    parted.unwrap_or((name, ""))
+}
+
+/// The mail folder of a file. An mbox is a folder itself.
+pub fn folder(path: &str, is_mbox: bool) -> String {
+    let mut names: Vec<&str> = path.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
+    let file = names.pop().unwrap_or_default();
+    if is_in_maildir(path) {
+        names.pop();
+        if names.is_empty() {
+            return "INBOX".to_owned();
+        }
+    } else if let Some(bundle) = names.iter().rposition(|name| name.ends_with(".mbox")) {
+        // Below its bundle, Apple Mail spreads one folder over many.
+        names.truncate(bundle + 1);
+    } else if is_mbox && !file.is_empty() {
+        names.push(file);
+    }
+    let names: Vec<String> = names.into_iter().map(folder_name).collect();
+    names.join("/")
+}
+
+fn folder_name(name: &str) -> String {
+    if let Some(nested) = name.strip_prefix('.') {
+        return from_imap_utf7(&nested.replace('.', "/"));
+    }
+    let endings = [".gz", ".zst", ".tgz", ".tar", ".zip", ".pst", ".mbox", ".mbx", ".sbd"];
+    endings.iter().fold(name, |name, end| name.strip_suffix(end).unwrap_or(name)).to_owned()
+}
+
+/// Decodes a Maildir++ name such as `Entw&APw-rfe`.
+fn from_imap_utf7(name: &str) -> String {
+    let mut pieces = name.split('&');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let shifted = piece.split_once('-').and_then(|(code, rest)| {
+            Some((STANDARD_NO_PAD.decode(code.replace(',', "/")).ok()?, rest))
+        });
+        match shifted {
+            Some((units, rest)) if units.is_empty() => text.extend(["&", rest]),
+            Some((units, rest)) => text.extend([&encoding_rs::UTF_16BE.decode(&units).0, rest]),
+            None => text.extend(["&", piece]),
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folders_are_named_as_in_the_mail_program() {
+        for (path, is_mbox, expected) in [
+            ("cur/1:2,S", false, "INBOX"),
+            (".Work.Entw&APw-rfe &- Co/new/1", false, "Work/Entwürfe & Co"),
+            ("Inbox.sbd/2026.sbd/May", true, "Inbox/2026/May"),
+            ("Work.mbox/Old.mbox/0A-1B/Data/3/Messages/3001.emlx", false, "Work/Old"),
+            ("Sent.mbox/mbox", true, "Sent"),
+            ("lists/rust.mbox.gz", true, "lists/rust"),
+            ("saved/a.eml", false, "saved"),
+            ("", true, ""),
+        ] {
+            assert_eq!(folder(path, is_mbox), expected);
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! A message as MAPI properties, and the same message as MIME.
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use mail_parser::DateTime;
+use sha2::{Digest, Sha256};
+
+use crate::extract::{decode_text, is_sentence, unpack_rtf};
+use crate::mailbox::labels;
+use crate::text::Unread;
+
+const SUBJECT: u16 = 0x37;
+const SUBMIT_TIME: u16 = 0x39;
+const AUTHOR_NAME: u16 = 0x42;
+const AUTHOR_ADDRESS: u16 = 0x65;
+const TRANSPORT_HEADERS: u16 = 0x7d;
+const RECIPIENT_TYPE: u16 = 0xc15;
+const SENDER_NAME: u16 = 0xc1a;
+const SENDER_ADDRESS: u16 = 0xc1f;
+const DISPLAY_BCC: u16 = 0xe02;
+const DISPLAY_CC: u16 = 0xe03;
+const DISPLAY_TO: u16 = 0xe04;
+const DELIVERY_TIME: u16 = 0xe06;
+const BODY: u16 = 0x1000;
+const RTF_BODY: u16 = 0x1009;
+const HTML_BODY: u16 = 0x1013;
+const MESSAGE_ID: u16 = 0x1035;
+const NAME: u16 = 0x3001;
+const ADDRESS: u16 = 0x3003;
+pub const FILE_DATA: u16 = 0x3701;
+const SHORT_FILE_NAME: u16 = 0x3704;
+pub const ATTACH_METHOD: u16 = 0x3705;
+const FILE_NAME: u16 = 0x3707;
+const MEDIA_TYPE: u16 = 0x370e;
+const SMTP_ADDRESS: u16 = 0x39fe;
+const SENDER_SMTP_ADDRESS: u16 = 0x5d01;
+const AUTHOR_SMTP_ADDRESS: u16 = 0x5d02;
+
+pub enum Value {
+    Text(String),
+    Bytes(Vec<u8>),
+    /// A time counts tenths of a microsecond from 1601.
+    Number(i64),
+}
+
+/// A message, one of its recipients, or one of its attachments.
+#[derive(Default)]
+pub struct Item {
+    pub properties: BTreeMap<u16, Value>,
+    pub recipients: Vec<Item>,
+    pub attachments: Vec<Item>,
+    /// In an attachment: the message that it is.
+    pub message: Option<Box<Item>>,
+    pub missing: Vec<Unread>,
+}
+
+/// An [`Item`] as mail.
+#[derive(Default)]
+pub struct Converted {
+    pub bytes: Vec<u8>,
+    pub missing: Vec<Unread>,
+}
+
+impl Item {
+    pub fn convert(&self) -> Converted {
+        let mut missing = Vec::new();
+        Converted { bytes: self.mail(&mut missing).into_bytes(), missing }
+    }
+
+    /// The first of these properties that holds text.
+    fn text(&self, ids: &[u16]) -> Option<&str> {
+        ids.iter().find_map(|id| match self.properties.get(id)? {
+            Value::Text(text) => Some(text.trim_end_matches('\0')).filter(|text| !text.is_empty()),
+            _ => None,
+        })
+    }
+
+    fn bytes(&self, id: u16) -> Option<&[u8]> {
+        match self.properties.get(&id)? {
+            Value::Text(text) => Some(text.trim_end_matches('\0').as_bytes()),
+            Value::Bytes(bytes) => Some(bytes),
+            Value::Number(_) => None,
+        }
+    }
+
+    pub fn number(&self, id: u16) -> Option<i64> {
+        if let Value::Number(number) = self.properties.get(&id)? { Some(*number) } else { None }
+    }
+
+    pub fn file_name(&self) -> &str {
+        self.text(&[FILE_NAME, SHORT_FILE_NAME, NAME]).unwrap_or("attachment")
+    }
+
+    fn mail(&self, missing: &mut Vec<Unread>) -> String {
+        missing.extend_from_slice(&self.missing);
+        let mut bodies = Vec::new();
+        bodies.extend(self.bytes(BODY).map(|text| leaf("text/plain; charset=utf-8", "", text)));
+        bodies.extend(self.bytes(HTML_BODY).map(|html| leaf("text/html", "", html)));
+        let mut parts = vec![multipart("alternative", bodies)];
+        match self.bytes(RTF_BODY).map(unpack_rtf) {
+            Some(Some(rtf)) => parts.push(leaf("text/rtf", "", &rtf)),
+            Some(None) => missing.push(Unread::lost("body", "the RTF could not be unpacked")),
+            None => {}
+        }
+        parts.extend(self.attachments.iter().filter_map(|file| file.attachment(missing)));
+        self.header() + &multipart("mixed", parts)
+    }
+
+    fn attachment(&self, missing: &mut Vec<Unread>) -> Option<String> {
+        missing.extend_from_slice(&self.missing);
+        let name = encoded(self.file_name());
+        let fields = format!("Content-Disposition: attachment; filename=\"{name}\"\n");
+        if let Some(message) = &self.message {
+            return Some(format!(
+                "Content-Type: message/rfc822\n{fields}\n{}",
+                message.mail(missing)
+            ));
+        }
+        let is_plain = |text: &&str| {
+            text.bytes().all(|byte| byte.is_ascii_graphic()) && !text.starts_with("multipart/")
+        };
+        let media_type = self.text(&[MEDIA_TYPE]).filter(is_plain);
+        let data = self.bytes(FILE_DATA);
+        if data.is_none() && self.missing.is_empty() {
+            missing.push(Unread::opaque(self.file_name(), "it is only a link to a file"));
+        }
+        Some(leaf(media_type.unwrap_or("application/octet-stream"), &fields, data?))
+    }
+
+    /// The header that the message arrived with, and what Outlook knows beyond that.
+    fn header(&self) -> String {
+        let received = self.text(&[TRANSPORT_HEADERS]).unwrap_or_default().trim_start().as_bytes();
+        let given = |name| labels::field(labels::header(received), name).map(labels::decoded);
+        // Two marks at the start give the length of a prefix such as "RE: ".
+        let subject = self.text(&[SUBJECT]).unwrap_or_default();
+        let subject: String =
+            subject.chars().skip(2 * usize::from(subject.starts_with('\x01'))).collect();
+        let mut header = String::new();
+        let mut add = |name: &str, value: &str| header.extend([name, ": ", value, "\n"]);
+        if given("subject")
+            .is_none_or(|given| !given.split_whitespace().eq(subject.split_whitespace()))
+        {
+            add("Subject", &encoded(&subject));
+        }
+        let author = [AUTHOR_SMTP_ADDRESS, AUTHOR_ADDRESS, SENDER_SMTP_ADDRESS, SENDER_ADDRESS];
+        let time = self.number(SUBMIT_TIME).or(self.number(DELIVERY_TIME));
+        let seconds = time.map(|time| time / 10_000_000 - 11_644_473_600);
+        for (name, value) in [
+            ("From", self.person(&[AUTHOR_NAME, SENDER_NAME], &author)),
+            ("To", self.recipients(1, DISPLAY_TO)),
+            ("Cc", self.recipients(2, DISPLAY_CC)),
+            ("Bcc", self.recipients(3, DISPLAY_BCC)),
+            ("Date", seconds.map(|seconds| DateTime::from_timestamp(seconds).to_rfc822())),
+            ("Message-ID", self.text(&[MESSAGE_ID]).map(encoded)),
+        ] {
+            if let Some(value) = value.filter(|_| given(name).is_none()) {
+                add(name, &value);
+            }
+        }
+        let body = self.text(&[BODY]).unwrap_or_default();
+        for id in self
+            .properties
+            .keys()
+            .filter(|id| ![TRANSPORT_HEADERS, BODY, HTML_BODY, SUBJECT].contains(id))
+        {
+            let is_new = |text: &&str| !subject.contains(text) && !body.starts_with(text);
+            if let Some(text) = self.text(&[*id]).filter(|text| is_sentence(text)).filter(is_new) {
+                add(&format!("X-Outlook-{id:04X}"), &text.replace(char::is_control, " "));
+            }
+        }
+        // The MIME fields describe parts that Outlook has taken apart.
+        for field in labels::fields(labels::header(received)) {
+            let field = decode_text(field);
+            let name = field.split_once(':').map(|(name, _)| name.to_ascii_lowercase());
+            if name.is_some_and(|name| !name.starts_with("content-") && !name.contains(' ')) {
+                header.extend([field.trim_end(), "\n"]);
+            }
+        }
+        header
+    }
+
+    fn person(&self, names: &[u16], addresses: &[u16]) -> Option<String> {
+        let is_internet = |text: &&str| text.contains('@') && !text.contains(char::is_control);
+        let address = addresses.iter().find_map(|id| self.text(&[*id]).filter(is_internet));
+        let name = self.text(names).filter(|name| Some(*name) != address);
+        match (name.map(|name| format!("\"{}\"", encoded(name))), address) {
+            (Some(name), Some(address)) => Some(format!("{name} <{address}>")),
+            (name, address) => name.or(address.map(str::to_owned)),
+        }
+    }
+
+    fn recipients(&self, kind: i64, shown: u16) -> Option<String> {
+        let of_kind = self
+            .recipients
+            .iter()
+            .filter(|one| one.number(RECIPIENT_TYPE).unwrap_or(1) & 15 == kind);
+        let people: Vec<_> =
+            of_kind.filter_map(|one| one.person(&[NAME], &[SMTP_ADDRESS, ADDRESS])).collect();
+        if people.is_empty() { self.person(&[shown], &[]) } else { Some(people.join(", ")) }
+    }
+}
+
+/// Text that is safe in a header field, in quotes or not.
+fn encoded(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !b"\"\\".contains(&byte)) {
+        return text.to_owned();
+    }
+    format!("=?utf-8?B?{}?=", STANDARD.encode(text))
+}
+
+fn leaf(media_type: &str, fields: &str, data: &[u8]) -> String {
+    let mut part = format!("Content-Type: {media_type}\n{fields}");
+    // Plain text stays readable in the screen's raw view.
+    match str::from_utf8(data).ok().filter(|_| fields.is_empty() && !data.contains(&0)) {
+        Some(text) => part.extend(["\n", text]),
+        None => {
+            part.push_str("Content-Transfer-Encoding: base64\n");
+            for line in data.chunks(57) {
+                part.push('\n');
+                STANDARD.encode_string(line, &mut part);
+            }
+        }
+    }
+    part
+}
+
+fn multipart(kind: &str, mut parts: Vec<String>) -> String {
+    if parts.len() <= 1 {
+        return parts.pop().unwrap_or_else(|| "\n".to_owned());
+    }
+    // No part can hold a digest of itself.
+    let digest = parts.iter().fold(Sha256::new(), Sha256::chain_update).finalize();
+    let boundary = crate::scan::hex(&digest[..20]);
+    let mut text = format!("Content-Type: multipart/{kind}; boundary={boundary}\n");
+    for part in &parts {
+        text.extend(["\n--", &boundary, "\n", part]);
+    }
+    text + "\n--" + &boundary + "--\n"
+}

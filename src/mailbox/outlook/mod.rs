@@ -1,0 +1,15 @@
+//! Outlook's stores: `.pst` files and single `.msg` files.
+//!
+//! Outlook keeps a message as a set of properties, not as MIME. Both readers fill an [`Item`], which
+//! is written out as the mail that it stands for and then scanned like any other.
+
+mod item;
+mod msg;
+mod pst;
+
+pub use self::item::Converted;
+pub use self::msg::read as read_msg;
+pub use self::pst::{Pst, ordinal};
+
+/// Messages attached to one another.
+const MAX_DEPTH: usize = 16;

@@ -1,0 +1,157 @@
+//! A zip, read from front to back by the header before each member.
+//!
+//! The `zip` crate needs the directory at the end, or sizes up front. An export that is cut off, piped
+//! or packed inside another has neither.
+
+use std::io::{self, BufRead, Read};
+
+use super::stream::{Exactly, Source, Stream, cut_off};
+use super::unpack::{Inflater, Unpacking, Zstd, damaged};
+use crate::extract::decode_text;
+
+const MEMBER: &[u8] = b"PK\x03\x04";
+const DIRECTORY: &[u8] = b"PK\x01\x02";
+const DESCRIPTOR: &[u8] = b"PK\x07\x08";
+
+pub struct Header {
+    pub name: String,
+    encrypted: bool,
+    method: u16,
+    checksum: u32,
+    /// `None` if a descriptor after the data gives it.
+    packed_size: Option<u64>,
+}
+
+/// Takes the next member's header, unless the directory comes next.
+pub fn header(stream: &mut Stream) -> io::Result<Option<Header>> {
+    if stream.peek(4).starts_with(DIRECTORY) {
+        return Ok(None);
+    }
+    let fixed = stream.array::<30>()?;
+    if !fixed.starts_with(MEMBER) {
+        return Err(damaged());
+    }
+    let short = |at: usize| u16::from_le_bytes([fixed[at], fixed[at + 1]]);
+    let long = |at: usize| u32::from(short(at)) | u32::from(short(at + 2)) << 16;
+    let name = decode_text(&stream.bytes(short(26).into())?).replace('\\', "/");
+    let extra = stream.bytes(short(28).into())?;
+    let size = if long(18) == u32::MAX { large_size(&extra) } else { Some(long(18).into()) };
+    Ok(Some(Header {
+        name,
+        encrypted: short(6) & 1 != 0,
+        method: short(8),
+        checksum: long(14),
+        packed_size: size.filter(|_| short(6) & 8 == 0),
+    }))
+}
+
+/// The packed size in a Zip64 extra field.
+fn large_size(mut extra: &[u8]) -> Option<u64> {
+    while let [a, b, c, d, rest @ ..] = extra {
+        let (data, next) = rest.split_at_checked(u16::from_le_bytes([*c, *d]).into())?;
+        if (*a, *b) == (1, 0) {
+            return Some(u64::from_le_bytes(*data.get(8..)?.first_chunk()?));
+        }
+        extra = next;
+    }
+    None
+}
+
+/// Whether a zip that starts with this member is an Office, OpenDocument or EPUB file.
+pub fn opens_a_document(name: &str) -> bool {
+    let first = name.split('/').next().unwrap_or_default();
+    ["[Content_Types].xml", "mimetype", "_rels", "docProps", "word", "xl", "ppt", "customXml"]
+        .contains(&first)
+}
+
+/// Gives `visit` the member's content, or the reason why there is none. If it returns true, goes on
+/// to the next header. `id` sets the member apart from all others in the file.
+pub fn member(
+    stream: &mut Stream,
+    header: &Header,
+    unpacking: &Unpacking,
+    id: &str,
+    visit: &mut dyn FnMut(io::Result<&mut Stream>) -> bool,
+) -> io::Result<()> {
+    let start = stream.position();
+    let mut checksum = None;
+    if header.method == 8 && !header.encrypted {
+        let mut inflater = Inflater::new(stream, unpacking, id);
+        if !visit(Ok(&mut Stream::new(&mut inflater))) {
+            return Ok(());
+        }
+        match io::copy(&mut inflater, &mut io::sink()) {
+            Ok(_) => checksum = inflater.checksum(),
+            // The next member can still be found.
+            Err(error) if header.packed_size.is_some() => _ = visit(Err(error)),
+            Err(error) => return Err(error),
+        }
+    } else {
+        let mut packed = match header.packed_size {
+            Some(left) => Stream::new(Exactly { source: &mut *stream, left }),
+            None => Stream::new(UntilDescriptor { stream, start }),
+        };
+        let go_on = match header.method {
+            _ if header.encrypted => visit(Err(io::Error::other("it is encrypted"))),
+            0 => visit(Ok(&mut packed)),
+            93 => visit(Ok(&mut Stream::new(Zstd::new(&mut packed, unpacking)?))),
+            method => visit(Err(io::Error::other(format!("zip method {method} is not read")))),
+        };
+        if !go_on {
+            return Ok(());
+        }
+        drop(packed);
+        if header.packed_size.is_none() {
+            io::copy(&mut UntilDescriptor { stream, start }, &mut io::sink())?;
+        }
+    }
+    let expected = match header.packed_size {
+        Some(size) => {
+            stream.skip(size.checked_sub(stream.position() - start).ok_or_else(damaged)?)?;
+            header.checksum
+        }
+        None => descriptor(stream)?,
+    };
+    if checksum.is_some_and(|checksum| checksum != expected) {
+        visit(Err(damaged()));
+    }
+    Ok(())
+}
+
+/// Takes a descriptor, and returns its checksum. Its sizes have four bytes each, or eight.
+fn descriptor(stream: &mut Stream) -> io::Result<u32> {
+    if stream.peek(4).starts_with(DESCRIPTOR) {
+        stream.consume(4);
+    }
+    let checksum = u32::from_le_bytes(stream.array()?);
+    let next = stream.peek(12).get(8..12);
+    let narrow = next == Some(MEMBER) || next == Some(DIRECTORY);
+    stream.skip(if narrow { 8 } else { 16 })?;
+    Ok(checksum)
+}
+
+/// Data of unknown length, which ends at a descriptor that gives that very length.
+struct UntilDescriptor<'a, 's> {
+    stream: &'a mut Stream<'s>,
+    start: u64,
+}
+
+impl Read for UntilDescriptor<'_, '_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let so_far = (self.stream.position() - self.start) as u32;
+        let bytes = self.stream.peek(12);
+        if bytes.len() < 12 {
+            return Err(cut_off());
+        }
+        if bytes.starts_with(DESCRIPTOR) && bytes[8..12] == so_far.to_le_bytes() {
+            return Ok(0);
+        }
+        let bytes = &bytes[..bytes.len().min(out.len() + 12)];
+        let next = memchr::memmem::find(&bytes[1..], DESCRIPTOR);
+        let length = (&bytes[..next.map_or(bytes.len() - 3, |at| at + 1)]).read(out)?;
+        self.stream.consume(length);
+        Ok(length)
+    }
+}
+
+impl Source for UntilDescriptor<'_, '_> {}
