@@ -33,6 +33,9 @@ pub mod cli;
 mod detect;
 mod extract;
 mod fence;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzz;
 mod gate;
 #[cfg(feature = "cli")]
 mod home;

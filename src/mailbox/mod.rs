@@ -17,6 +17,8 @@ mod run;
 mod shard;
 mod stream;
 mod tar;
+#[cfg(test)]
+mod tests;
 mod unpack;
 mod walk;
 mod zip;
@@ -136,3 +138,27 @@ impl fmt::Display for Failure {
 }
 
 impl std::error::Error for Failure {}
+
+/// Reads `bytes` as a mailbox, checks that the locator of each message in an mbox finds that
+/// message again, and returns how many did.
+#[cfg(any(test, fuzzing))]
+pub fn reopen_each(bytes: &[u8]) -> usize {
+    let stamp = Some(Stamp { size: bytes.len() as u64, modified: 0, changed: 0, inode: 0 });
+    let read = |locator| {
+        let file =
+            MailFile { locator, relative: String::new(), kind: Kind::Auto, named: true, stamp };
+        let (mut stream, mut found) = (stream::Stream::of(bytes.to_vec()), Vec::new());
+        let _ = read::from_stream(&file, &mut stream, &|_, _| true, &mut |message| {
+            found.extend(message.ok().filter(|_| found.len() < 8));
+            std::ops::ControlFlow::Continue(())
+        });
+        found
+    };
+    let mut found = read(Locator::default());
+    found.retain(|message| message.origin.locator.index.is_some() && message.missing.is_empty());
+    for message in &found {
+        let again = read(message.origin.locator.clone());
+        assert!(again.iter().any(|again| again.bytes == message.bytes));
+    }
+    found.len()
+}

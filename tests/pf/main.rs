@@ -3,6 +3,7 @@
 mod answer;
 mod gate;
 mod hook;
+mod mailboxes;
 mod mcp;
 mod replay;
 mod sample;
