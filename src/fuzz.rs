@@ -27,6 +27,13 @@ pub fn mailbox(data: &[u8]) {
     crate::mailbox::reopen_each(data);
 }
 
+/// The heaps of a message in a `.pst` file, parted by `FF FE`.
+pub fn pst(data: &[u8]) {
+    let ends = memchr::memmem::find_iter(data, b"\xff\xfe").chain([data.len()]);
+    let blocks = ends.scan(0, |start, end| Some(&data[std::mem::replace(start, end + 2)..end]));
+    let _ = crate::mailbox::read_pst_blocks(&blocks.take(8).collect::<Vec<_>>());
+}
+
 /// The whole pipeline, from MIME to the fence.
 pub fn mail(data: &[u8]) {
     let scanned = Scanner::new().examine(data, Kind::Auto);

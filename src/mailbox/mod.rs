@@ -30,6 +30,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use locator::Locator;
+#[cfg(fuzzing)]
+pub use outlook::read_pst_blocks;
 pub use read::open;
 pub use run::{Task, run};
 pub use shard::Shard;

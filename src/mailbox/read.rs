@@ -339,7 +339,7 @@ impl<'a, 's> Reading<'a, 's> {
             && let Some(listed) = listing.next()
         {
             let (folder, node) = match listed {
-                Ok((_, node)) if !self.is_wanted(place, outlook::ordinal(node)) => continue,
+                Ok((_, node)) if !self.is_wanted(place, (node.id >> 5).into()) => continue,
                 Ok(listed) => listed,
                 Err(error) => {
                     self.fail(place, error);
@@ -348,7 +348,7 @@ impl<'a, 's> Reading<'a, 's> {
             };
             let folder = format!("{outer}/{folder}").trim_matches('/').to_owned();
             let mut message = self.message(place, folder, Vec::new());
-            message.origin.locator.node = Some(node);
+            message.origin.locator.node = Some(node.id);
             let result = match pst.message(node) {
                 Ok(Converted { bytes, missing }) => Ok(Message {
                     kind: Kind::Email,

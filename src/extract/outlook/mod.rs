@@ -64,6 +64,7 @@ impl Message<'_> {
                 }
                 BODY => reader.add_text(&body("body"), text(kind, value), None),
                 HTML_BODY => html::read(&text(kind, value), &body("body (HTML)"), reader),
+                RTF_BODY if value.is_empty() => {}
                 RTF_BODY => match unpack_rtf(value) {
                     Some(rtf) if reader.spend_unpacked(rtf.len(), place) => {
                         rtf::read(&rtf, &body("body (RTF)"), reader);

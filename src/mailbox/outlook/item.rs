@@ -27,11 +27,10 @@ const BODY: u16 = 0x1000;
 const RTF_BODY: u16 = 0x1009;
 const HTML_BODY: u16 = 0x1013;
 const MESSAGE_ID: u16 = 0x1035;
-const NAME: u16 = 0x3001;
+pub const NAME: u16 = 0x3001;
 const ADDRESS: u16 = 0x3003;
 pub const FILE_DATA: u16 = 0x3701;
 const SHORT_FILE_NAME: u16 = 0x3704;
-pub const ATTACH_METHOD: u16 = 0x3705;
 const FILE_NAME: u16 = 0x3707;
 const MEDIA_TYPE: u16 = 0x370e;
 const SMTP_ADDRESS: u16 = 0x39fe;
@@ -43,6 +42,17 @@ pub enum Value {
     Bytes(Vec<u8>),
     /// A time counts tenths of a microsecond from 1601.
     Number(i64),
+}
+
+impl Value {
+    /// The value that `bytes` are in a property of type `kind`.
+    pub fn of(kind: u16, bytes: Vec<u8>) -> Self {
+        match kind & 0xfff {
+            0x1e => Self::Text(decode_text(bytes.strip_suffix(b"\0").unwrap_or(&bytes)).into()),
+            0x1f => Self::Text(encoding_rs::UTF_16LE.decode(&bytes).0.into()),
+            _ => Self::Bytes(bytes),
+        }
+    }
 }
 
 /// A message, one of its recipients, or one of its attachments.
@@ -70,7 +80,7 @@ impl Item {
     }
 
     /// The first of these properties that holds text.
-    fn text(&self, ids: &[u16]) -> Option<&str> {
+    pub fn text(&self, ids: &[u16]) -> Option<&str> {
         ids.iter().find_map(|id| match self.properties.get(id)? {
             Value::Text(text) => Some(text.trim_end_matches('\0')).filter(|text| !text.is_empty()),
             _ => None,
@@ -85,11 +95,11 @@ impl Item {
         }
     }
 
-    pub fn number(&self, id: u16) -> Option<i64> {
+    fn number(&self, id: u16) -> Option<i64> {
         if let Value::Number(number) = self.properties.get(&id)? { Some(*number) } else { None }
     }
 
-    pub fn file_name(&self) -> &str {
+    fn file_name(&self) -> &str {
         self.text(&[FILE_NAME, SHORT_FILE_NAME, NAME]).unwrap_or("attachment")
     }
 
@@ -99,7 +109,7 @@ impl Item {
         bodies.extend(self.bytes(BODY).map(|text| leaf("text/plain; charset=utf-8", "", text)));
         bodies.extend(self.bytes(HTML_BODY).map(|html| leaf("text/html", "", html)));
         let mut parts = vec![multipart("alternative", bodies)];
-        match self.bytes(RTF_BODY).map(unpack_rtf) {
+        match self.bytes(RTF_BODY).filter(|rtf| !rtf.is_empty()).map(unpack_rtf) {
             Some(Some(rtf)) => parts.push(leaf("text/rtf", "", &rtf)),
             Some(None) => missing.push(Unread::lost("body", "the RTF could not be unpacked")),
             None => {}

@@ -7,7 +7,6 @@ use std::path::Path;
 
 use super::MAX_DEPTH;
 use super::item::{Converted, FILE_DATA, Item, Value};
-use crate::extract::decode_text;
 
 /// The stream that holds the properties of fixed size.
 const FIXED: &str = "__properties_version1.0";
@@ -60,14 +59,7 @@ impl Msg<'_> {
                     item.properties.insert(FILE_DATA, Value::Bytes(self.object(path)?));
                 }
             } else if let Some(tag) = tag {
-                let bytes = self.stream(path)?;
-                let value = match tag & 0xfff {
-                    0x1e => {
-                        Value::Text(decode_text(bytes.strip_suffix(b"\0").unwrap_or(&bytes)).into())
-                    }
-                    0x1f => Value::Text(encoding_rs::UTF_16LE.decode(&bytes).0.into()),
-                    _ => Value::Bytes(bytes),
-                };
+                let value = Value::of(tag as u16, self.stream(path)?);
                 // A list has one stream for each of its values.
                 match (item.properties.get_mut(&((tag >> 16) as u16)), value) {
                     (Some(Value::Text(list)), Value::Text(text)) => list.extend(["\n", &text]),
