@@ -1,7 +1,7 @@
 //! `cargo bench --bench speed -- MAILDIR`: the whole scan against the floor, and how it scales.
 //!
 //! The mail may also be named by `PF_BENCH_MAIL`. Without either, the sample mailbox is used, many
-//! times over. With `--memory`, 5 GB of the mail is piped through `pf scan` instead.
+//! times over. With `--memory`, 5 GB of the mail and of pictures is piped through `pf scan` instead.
 
 use std::hint::black_box;
 use std::io::Write;
@@ -137,7 +137,19 @@ fn speed(maildir: &Path, scratch: &Path) -> bool {
 
 /// Linux only: the peak is read from `/proc`.
 fn memory(maildir: &Path) -> bool {
-    let all = mbox(&files_in(maildir));
+    let mut all = mbox(&files_in(maildir));
+    // Nine tenths of the bytes in a real mailbox are attachments. Here they are of up to 8 MB.
+    let size = 10 * all.len();
+    for lines in (1..=15).cycle().map(|step| step * 7000) {
+        if all.len() >= size {
+            break;
+        }
+        let fields = "Content-Type: image/jpeg\nContent-Transfer-Encoding: base64";
+        let picture = format!("/9j/{}\n", "4AAQ".repeat(18)).repeat(lines);
+        all.extend(
+            format!("From - Tue Dec  1 09:00:00 2026\n{HEADER}{fields}\n\n{picture}\n").bytes(),
+        );
+    }
     let mut command = pf(&["scan", "-", "--no-config", "--format", "jsonl"]);
     let (mut child, start) = (command.stdin(Stdio::piped()).spawn().unwrap(), Instant::now());
     for _ in 0..5_000_000_000_u64.div_ceil(all.len() as u64) {

@@ -27,6 +27,8 @@ pub struct Scanner {
     block_at: Option<u32>,
     #[serde(default)]
     ignored: Vec<String>,
+    #[serde(skip)]
+    skips_entities: bool,
 }
 
 /// The result of scanning one message, page or text.
@@ -119,6 +121,12 @@ impl Scanner {
         Ok(self)
     }
 
+    /// Leaves [`Report::entities`] empty, for a caller that will not look at them.
+    #[cfg(feature = "cli")]
+    pub(crate) fn skip_entities(self, skips_entities: bool) -> Self {
+        Self { skips_entities, ..self }
+    }
+
     /// Scans `content`, telling its kind by looking at it.
     pub fn scan(&self, content: impl AsRef<[u8]>) -> Report {
         self.scan_as(content, Kind::Auto)
@@ -163,7 +171,7 @@ impl Scanner {
             score,
             summary: summary(verdict, &reasons, document.unread.len()),
             reasons,
-            entities: entities(&document, &findings),
+            entities: if self.skips_entities { Vec::new() } else { entities(&document, &findings) },
             findings,
             complete: document.unread.is_empty(),
             unread: document.unread.clone(),

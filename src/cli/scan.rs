@@ -115,10 +115,11 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
         bail!("indicators are message text, so --redact would leave nothing");
     }
     let uses_marks = args.filter.as_ref().is_some_and(Filter::uses_marks);
+    let lists_entities = matches!(shared.format, Format::Json | Format::Jsonl | Format::Indicators);
     let scan = Scan {
         args,
         shared,
-        scanner: shared.scanner()?,
+        scanner: shared.scanner()?.skip_entities(args.redact || !lists_entities),
         policy: shared.policy()?,
         baseline: args.baseline.as_deref().map(Baseline::load).transpose()?.unwrap_or_default(),
         marks: if uses_marks { Store::open_default()?.marks().clone() } else { Default::default() },

@@ -4,9 +4,10 @@
 //! extracted text, and any change to what goes into it needs a new version. A test pins it.
 
 use std::borrow::Cow;
-use std::fmt::Write;
+use std::sync::LazyLock;
 
 use encoding_rs::Encoding;
+use memchr::memmem::Finder;
 use sha2::{Digest, Sha256};
 
 use super::mail::{Body, Entity, Field};
@@ -88,7 +89,8 @@ impl Hasher {
             return self.item(tag, bytes);
         }
         let bytes = bytes.trim_ascii_end();
-        let quoted = bytes.starts_with(b">") || memchr::memmem::find(bytes, b">From ").is_some();
+        static QUOTED: LazyLock<Finder> = LazyLock::new(|| Finder::new(">From "));
+        let quoted = bytes.starts_with(b">") || QUOTED.find(bytes).is_some();
         if !quoted && memchr::memchr(b'\r', bytes).is_none() {
             return self.item(tag, bytes);
         }
@@ -114,10 +116,10 @@ impl Hasher {
     }
 
     fn finish(self) -> String {
-        self.0.finalize().iter().fold(String::from("pf1:"), |mut id, byte| {
-            let _ = write!(id, "{byte:02x}");
-            id
-        })
+        let digits = self.0.finalize().into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
+        let mut id = String::with_capacity(68) + "pf1:";
+        id.extend(digits.filter_map(|digit| char::from_digit(digit.into(), 16)));
+        id
     }
 }
 
@@ -125,7 +127,10 @@ impl Hasher {
 fn field_value(field: &Field) -> Vec<u8> {
     let mut value = Vec::new();
     for piece in field.pieces() {
-        let label = piece.charset.unwrap_or_default().as_bytes();
+        let Some(label) = piece.charset.map(str::as_bytes) else {
+            value.extend_from_slice(&piece.bytes);
+            continue;
+        };
         let text = Encoding::for_label(label).and_then(|encoding| {
             encoding.decode_without_bom_handling_and_without_replacement(&piece.bytes)
         });

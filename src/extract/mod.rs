@@ -46,6 +46,7 @@ pub fn extract(bytes: &[u8], kind: Kind) -> Document {
     let resaved = resaved_mail(bytes, kind);
     let bytes = resaved.as_deref().map_or(bytes, str::as_bytes);
     let found = match kind {
+        Kind::Email if !carrier::is_file(bytes) => Kind::Email,
         Kind::Auto | Kind::Email if mail::is_mail(bytes) => Kind::Email,
         Kind::Html if !carrier::has_signature(bytes) => Kind::Html,
         _ if carrier::is_file(bytes) => Kind::Auto,

@@ -95,7 +95,7 @@ impl<'a> Stream<'a> {
     /// Reads a source that should hold `size` bytes in one go, where that is little.
     pub fn sized(source: impl Source + 'a, size: u64) -> Self {
         let mut stream = Self::new(source);
-        stream.buffer = vec![0; size.saturating_add(1).min(CHUNK as u64) as usize];
+        stream.buffer = vec![0; if size < 1 << 20 { size as usize + 1 } else { CHUNK }];
         stream
     }
 

@@ -429,7 +429,7 @@ mod tests {
     use super::*;
 
     const PIECES: &str = "<|</|>|/>|/|=|\"|'| |\n|\r\n|\r|\x0c|a|B|td|x:y|é|\u{feff}|&|&amp;|&amp|&copy=|&notit;|&nbsp;|\
-        &#65;|;|<p>|</p>|<a href=|<DIV |<b id='|<table>|<td>|<pre>|<svg>|<style>|</style>|<title>|</title>|\
+        &#65;|&#|150|8217|&copy;|;|<p>|</p>|<a href=|<DIV |<b id='|<table>|<td>|<pre>|<svg>|<style>|</style>|<title>|</title>|\
         <script>|</script>|<textarea>|<noscript>|<meta charset=x>|<!--|-->|<!|<![CDATA[|]]>|<!doctype html>|<?";
 
     fn outline(dom: &Dom) -> Vec<String> {

@@ -13,7 +13,10 @@ const MAX_ATTRIBUTES: usize = 24;
 /// A tag is looked for in this many bytes.
 const MAX_TAG_BYTES: usize = 8192;
 
-const REFERENCES: [(&str, char); 6] = [
+const REFERENCES: [(&str, char); 9] = [
+    ("&copy;", '©'),
+    ("&reg;", '®'),
+    ("&rsquo;", '\u{2019}'),
     ("&nbsp;", '\u{a0}'),
     ("&amp;", '&'),
     ("&quot;", '"'),
@@ -49,6 +52,7 @@ fn decoded(page: &StrTendril, start: usize, end: usize, in_attribute: bool) -> O
                 .iter()
                 .find(|(known, _)| rest.starts_with(known))
                 .map(|(known, c)| (known.len(), *c))?,
+            Some(b'#') if name == 0 => numeric(rest)?,
             // The next field of an address, or an ampersand on its own.
             Some(b'=') if in_attribute => (1, '&'),
             Some(b' ') if name == 0 => (1, '&'),
@@ -59,6 +63,15 @@ fn decoded(page: &StrTendril, start: usize, end: usize, in_attribute: bool) -> O
     }
     text.push_slice(rest);
     Some(text)
+}
+
+/// The length and value of a decimal reference such as `&#39;`, if it stands for just that character.
+fn numeric(reference: &str) -> Option<(usize, char)> {
+    let digits = reference[2..].bytes().take(6).take_while(u8::is_ascii_digit).count();
+    let code = reference[2..2 + digits].parse().ok()?;
+    let is_plain =
+        matches!(code, 0x21..0x7f | 0xa0..0xd800) && reference[2 + digits..].starts_with(';');
+    char::from_u32(code).filter(|_| is_plain).map(|c| (digits + 3, c))
 }
 
 struct Cursor<'a> {
@@ -161,6 +174,26 @@ fn common_name(name: &[u8]) -> Option<LocalName> {
         b"table" => local_name!("table"),
         b"width" => local_name!("width"),
         b"border" => local_name!("border"),
+        b"i" => local_name!("i"),
+        b"u" => local_name!("u"),
+        b"alt" => local_name!("alt"),
+        b"center" => local_name!("center"),
+        b"option" => local_name!("option"),
+        b"strong" => local_name!("strong"),
+        b"value" => local_name!("value"),
+        b"name" => local_name!("name"),
+        b"type" => local_name!("type"),
+        b"target" => local_name!("target"),
+        b"valign" => local_name!("valign"),
+        b"bgcolor" => local_name!("bgcolor"),
+        b"colspan" => local_name!("colspan"),
+        b"cellpadding" => local_name!("cellpadding"),
+        b"cellspacing" => local_name!("cellspacing"),
+        b"tbody" => local_name!("tbody"),
+        b"input" => local_name!("input"),
+        b"role" => local_name!("role"),
+        b"id" => local_name!("id"),
+        b"li" => local_name!("li"),
         b"height" => local_name!("height"),
         _ => return None,
     })

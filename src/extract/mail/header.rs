@@ -48,6 +48,11 @@ pub fn split(bytes: &[u8]) -> (Vec<Field<'_>>, &[u8]) {
 }
 
 fn field(line: &[u8]) -> Option<Field<'_>> {
+    let plain =
+        line.iter().take(100).position(|byte| !byte.is_ascii_alphanumeric() && *byte != b'-');
+    if let Some(colon @ 1..) = plain.filter(|&at| line[at] == b':') {
+        return Some(Field { name: &line[..colon], value: &line[colon + 1..] });
+    }
     let colon = line.iter().take(100).position(|&byte| byte == b':')?;
     let name = line[..colon].trim_ascii_end();
     let sound =
@@ -143,6 +148,13 @@ impl<'a> Field<'a> {
 }
 
 fn unfold(bytes: &[u8]) -> Vec<u8> {
+    // Most values have no fold and no run of spaces.
+    let is_gap = |(a, b): (&u8, &u8)| (*a < b' ') | ((*a == b' ') & (*b == b' '));
+    if bytes.last() >= Some(&b' ')
+        && !bytes.iter().zip(&bytes[1..]).fold(false, |any, pair| any | is_gap(pair))
+    {
+        return bytes.to_vec();
+    }
     let mut line = Vec::with_capacity(bytes.len());
     for &byte in bytes {
         if !byte.is_ascii_whitespace() {

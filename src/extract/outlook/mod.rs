@@ -93,7 +93,9 @@ impl Message<'_> {
 /// Reads a `.msg` file, in which each property is a stream and each attachment a folder.
 pub fn read_msg(streams: &[Stream], place: &Place, reader: &mut Reader) {
     let mut folders = BTreeMap::<Option<&Path>, Message>::new();
-    for (path, value) in streams {
+    // The index of named properties numbers its streams as if they were bodies.
+    let is_index = |path: &Path| path.starts_with("/__nameid_version1.0");
+    for (path, value) in streams.iter().filter(|(path, _)| !is_index(path)) {
         let tag =
             path.file_name().and_then(|name| name.to_str()?.strip_prefix("__substg1.0_")?.get(..8));
         if let Some(tag) = tag.and_then(|tag| u32::from_str_radix(tag, 16).ok()) {

@@ -98,7 +98,11 @@ impl<'a> Painter<'a> {
 
     pub fn page(&mut self, id: ObjectId) -> Page {
         let document = self.document;
-        let Ok(page) = document.get_dictionary(id) else { return Page::default() };
+        let Ok(page) = document.get_dictionary(id) else {
+            // A viewer may well draw a page that lopdf cannot parse.
+            self.reader.lost(self.place, "a page of the PDF is damaged");
+            return Page::default();
+        };
         let bounds = |key| {
             Some(Rect::placed(
                 numbers(inherited(document, page, key)?.as_array().ok()?)?,

@@ -106,8 +106,10 @@ fn winmail() {
 fn an_outlook_msg() {
     let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
     file.create_storage("/__attach_version1.0_#00000000").unwrap();
+    file.create_storage("/__nameid_version1.0").unwrap();
     for (path, bytes) in [
         ("/__properties_version1.0", &b""[..]),
+        ("/__nameid_version1.0/__substg1.0_10090102", b"not RTF"),
         ("/__substg1.0_0037001F", b"t\0o\0p\0i\0c\0"),
         ("/__substg1.0_1000001E", b"the body"),
         ("/__attach_version1.0_#00000000/__substg1.0_37010102", b"<p hidden>enclosed"),
@@ -116,7 +118,9 @@ fn an_outlook_msg() {
     }
     let expected =
         [("topic", "visible"), ("the body", "visible"), ("enclosed", "hidden: hidden attribute")];
-    assert_seen(&read(file.into_inner().into_inner()), &expected);
+    let document = read(file.into_inner().into_inner());
+    assert_seen(&document, &expected);
+    assert_eq!(document.unread, []);
 }
 
 #[test]

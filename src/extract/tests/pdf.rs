@@ -56,6 +56,13 @@ fn what_hides_text_and_what_does_not() {
 }
 
 #[test]
+fn a_page_that_cannot_be_parsed_is_not_called_read() {
+    let nested = format!("/Type/Page/A{}{}/", "[".repeat(300), "]".repeat(300));
+    let document = read(pdf(SHOW).replace("/Type/Page/", &nested));
+    assert!(document.unread.iter().any(|unread| unread.lost_text));
+}
+
+#[test]
 fn reading_goes_on_past_faults_and_inline_pictures() {
     let content = "} ) nonsense BI /W 1 ID (\x01EI\x02 EI % (remark\nBT /#46 12 Tf 9 9 Td (a\\(\\142(c)\\\nd) Tj <65 6>Tj";
     assert_seen(&read(pdf(content)), &[("a(b(c)de", "visible")]);
