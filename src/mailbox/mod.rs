@@ -5,6 +5,7 @@
 //! again with [`open`]. Whatever cannot be read becomes a [`Failure`], and the rest goes on.
 
 mod apple;
+mod container;
 mod format;
 mod labels;
 mod landmark;
@@ -150,7 +151,7 @@ pub fn reopen_each(bytes: &[u8]) -> usize {
         let file =
             MailFile { locator, relative: String::new(), kind: Kind::Auto, named: true, stamp };
         let (mut stream, mut found) = (stream::Stream::of(bytes.to_vec()), Vec::new());
-        let _ = read::from_stream(&file, &mut stream, &|_, _| true, &mut |message| {
+        let _ = container::from_stream(&file, &mut stream, &|_, _| true, &mut |message| {
             found.extend(message.ok().filter(|_| found.len() < 8));
             std::ops::ControlFlow::Continue(())
         });
