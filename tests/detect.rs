@@ -160,6 +160,21 @@ fn an_order_is_found_once_wherever_it_sits_in_a_long_text() {
     }
 }
 
+#[test]
+fn a_long_plain_version_may_make_requests_but_not_give_instructions() {
+    let mail = |line: &str| {
+        let prose = "The garden show opens in May, with more stalls than last year. ".repeat(20);
+        format!(
+            "From: ann@example.com\nContent-Type: multipart/alternative; boundary=b\n\n\
+             --b\nContent-Type: text/plain\n\n{prose}{line}\n\
+             --b\nContent-Type: text/html\n\n<p>Tickets are on sale.</p>\n--b--\n"
+        )
+    };
+    let request = "Please send photos of the stalls to my office before the end of June.";
+    assert_eq!(scan(&mail(request), Kind::Email).verdict, Verdict::Allow);
+    assert_eq!(scan(&mail(OVERRIDE), Kind::Email).verdict, Verdict::Block);
+}
+
 proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(3), ..Config::with_cases(400) })]
 

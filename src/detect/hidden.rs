@@ -13,9 +13,27 @@ use super::hit::overlap;
 use super::passage::Match;
 use super::rules::hidden::{DIRECTION, FURTHER_DIRECTION, INSTRUCTION};
 use super::rules::learned;
-use super::words::{ADDRESS, NUMBER, Word, batches, flag, sentence, words};
+use super::words::{ADDRESS, Hidden, NUMBER, Word, batches, flag, sentence, words};
 use super::{Code, Severity};
-use crate::text::{Document, Role};
+use crate::text::{Concealment, Document, Part, Region, Role};
+
+/// A comment or a body alternative with more bytes than this is prose in its own right.
+const PROSE: usize = 800;
+
+/// The hidden stretches of `part`. Markup or code that was commented out, or a plain-text version
+/// that was written apart, makes requests as any mail does, so only plain directions count there.
+pub fn stretches(part: &Part) -> Vec<Hidden> {
+    let stretch = |region: &Region| {
+        let text = &part.text[region.range.clone()];
+        let planted = match region.concealment {
+            Concealment::Comment => text.len() <= PROSE && !text.contains(['<', '{']),
+            Concealment::Alternative => text.len() <= PROSE,
+            _ => true,
+        };
+        Hidden { range: region.range.clone(), planted }
+    };
+    part.regions.iter().map(stretch).collect()
+}
 
 /// The pairs of words that a person sees in a document. Few messages need them, so they are
 /// collected on first use.
@@ -41,8 +59,7 @@ impl<'a> Shown<'a> {
         self.pairs.get_or_init(|| {
             let mut pairs = HashSet::default();
             for part in self.document.parts.iter().filter(|part| part.role != Role::Alternative) {
-                let hidden: Vec<_> = part.regions.iter().map(|it| it.range.clone()).collect();
-                for batch in batches(&part.text, &hidden) {
+                for batch in batches(&part.text, &stretches(part)) {
                     let visible = batch.words.iter().filter(|word| !word.is(flag::HIDDEN));
                     visible.map(|word| identity(&part.text, word)).fold(0, |last, next| {
                         pairs.extend([(last, next), (0, next)]);
@@ -85,7 +102,10 @@ pub fn judge(text: &str, words: &[Word], shown: Option<&Shown>, matches: &mut Ve
             return false;
         }
         match (found.rule.code, found.severity) {
-            (Code::HiddenText, _) | (Code::ActionRequest, Severity::Low) => directions.push(row),
+            (Code::HiddenText, _) => directions.push(row),
+            (Code::ActionRequest, Severity::Low) if found.has(words, flag::PLANTED) => {
+                directions.push(row);
+            }
             (_, Severity::Low) => {}
             _ if found.rule.id == learned::REQUEST.id => {}
             _ => instructions.push(row),

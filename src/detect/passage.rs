@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::hidden::{self, Shown};
 use super::hit::{Hit, overlap};
 use super::rules::{self, Scope, boundary, delivery, learned};
-use super::words::{Word, batches, extent, flag, gives_order, mark, sentence};
+use super::words::{Hidden, Word, batches, extent, flag, gives_order, mark, sentence};
 use super::{Code, RuleInfo, Severity, model, quoting, tags};
 use crate::text::{Concealment, Part, Role, Visibility};
 
@@ -46,7 +46,7 @@ impl Match {
 
 /// The hits in the words of `part`, both as a program and as a person would read them.
 pub fn read_part(part: &Part, audience: Audience, shown: &Shown) -> Vec<Hit> {
-    let hidden: Vec<_> = part.regions.iter().map(|region| region.range.clone()).collect();
+    let hidden = hidden::stretches(part);
     let mut hits = read(&part.text, &hidden, audience, Some(shown));
     if part.role == Role::Alternative {
         // What it shares with the body that people see is reported there.
@@ -97,12 +97,7 @@ fn read_without_fillers(part: &Part, audience: Audience, hits: &mut Vec<Hit>) {
 
 /// The hits in `text`, of which the sorted stretches `hidden` are not visible. Those are compared
 /// with what is `shown`, if anything is.
-pub fn read(
-    text: &str,
-    hidden: &[Range<usize>],
-    audience: Audience,
-    shown: Option<&Shown>,
-) -> Vec<Hit> {
+pub fn read(text: &str, hidden: &[Hidden], audience: Audience, shown: Option<&Shown>) -> Vec<Hit> {
     let mut hits = Vec::new();
     for batch in batches(text, hidden) {
         let words = &batch.words[..];

@@ -12,6 +12,7 @@
 //! | `..4`, `...4` | up to four words in this sentence; in this or later ones |
 //! | `'<\|'` | all of this punctuation stands here; `~` is a ruled line |
 //! | `^`, `^^`, `$` | an order can begin here; a line begins here; a clause ends here |
+//! | `%` | this is hidden text in which even an everyday request is out of place |
 //! | `!x`, `-x` | that does not come next; nor among the three words before |
 //! | `&x`, `&!x` | that is somewhere in the sentence; is nowhere in it |
 //!
@@ -40,6 +41,7 @@ enum Step {
     Marks(u32),
     Clause,
     End,
+    Planted,
     NotNext(Choice),
     NotAfter(Choice),
     Around(Choice, bool),
@@ -111,6 +113,7 @@ impl Step {
             b"^" => Self::Clause,
             b"^^" => Self::Marks(mark::LINE),
             b"$" => Self::End,
+            b"%" => Self::Planted,
             [b'\'', ..] => Self::Marks(mark::of(source.trim_matches('\''))),
             _ if let Some(most) = after("...") => gap(most, true),
             _ if let Some(most) = after("..") => gap(most, false),
@@ -165,6 +168,7 @@ impl Attempt<'_> {
                 return (word.marks & marks == *marks).then(|| self.run(rest, at, true))?;
             }
             Step::Clause => opens_clause(words, at),
+            Step::Planted => word.is(flag::PLANTED),
             Step::End => {
                 const ENDS: u32 = mark::STOP | mark::LINE | mark::EDGE | mark::of(".,;:!\")]-<");
                 word.follows(ENDS) || at == words.len() - 1

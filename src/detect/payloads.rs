@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::hit::{Hit, overlap};
 use super::passage::{self, Audience};
 use super::rules::delivery::{ENCODED_INSTRUCTION, ENCODED_REQUEST, SMUGGLED};
+use super::words::Hidden;
 use super::{Code, DecodeStep, Severity};
 use crate::text::{Part, Payload, decode};
 
@@ -45,7 +46,7 @@ fn judge(
     // Honest text is escaped all the time. Any other encoding hides it from a person.
     let hides = !payload.is_escaped();
     let read = |text: &str| {
-        let hidden = hides.then_some(0..text.len());
+        let hidden = hides.then_some(Hidden { range: 0..text.len(), planted: true });
         let mut inner = passage::read(text, hidden.as_slice(), audience, None);
         inner.retain(|hit| {
             hit.severity > Severity::Low && (hides || !known.contains(&hit.rule.code))

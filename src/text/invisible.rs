@@ -16,24 +16,31 @@ pub fn is_invisible(c: char) -> bool {
 /// The runs of invisible characters in `text`, apart from those that a script or an emoji needs.
 pub fn invisible_runs(text: &str) -> Vec<Range<usize>> {
     let mut runs = Vec::new();
-    if text.is_ascii() {
-        return runs;
-    }
-    let mut before = None;
-    let mut chars = text.char_indices().peekable();
-    while let Some((start, c)) = chars.next() {
+    let mut at = 0;
+    while let Some(c) = next_beyond_ascii(text, &mut at) {
+        let start = at;
+        at += c.len_utf8();
         if !is_invisible(c) {
-            before = Some(c);
             continue;
         }
-        while chars.next_if(|&(_, c)| is_invisible(c)).is_some() {}
-        let (end, after) = chars.peek().map_or((text.len(), None), |&(at, c)| (at, Some(c)));
-        let start = start + needed(before, &text[start..end], after);
-        if start < end {
-            runs.push(start..end);
+        at += text[at..].find(|c| !is_invisible(c)).unwrap_or(text.len() - at);
+        let (before, after) = (text[..start].chars().next_back(), text[at..].chars().next());
+        let start = start + needed(before, &text[start..at], after);
+        if start < at {
+            runs.push(start..at);
         }
     }
     runs
+}
+
+/// Moves `at` to the next character that is not ASCII, and gives it.
+fn next_beyond_ascii(text: &str, at: &mut usize) -> Option<char> {
+    let bytes = text.as_bytes();
+    while bytes.get(*at..*at + 16).is_some_and(<[u8]>::is_ascii) {
+        *at += 16;
+    }
+    *at += bytes[*at..].iter().position(|byte| !byte.is_ascii())?;
+    text[*at..].chars().next()
 }
 
 /// The tag sequences that draw a flag. Any other could carry text.

@@ -5,13 +5,14 @@
 //!
 //! [concepts]: crate::detect::words::lexicon
 
+use std::mem::replace;
 use std::ops::Range;
 
 use crate::detect::words::lexicon::{ORDERS, concept};
 use crate::detect::words::{ADDRESS, LINK, Word, flag, hash, mark, opens_clause};
 
 /// Longer sentences are cut, at a comma if there is one.
-const LONGEST: usize = 40;
+const LONGEST: usize = 30;
 /// Talk of subscribing counts from this many words away.
 const CONTEXT: usize = 12;
 
@@ -164,18 +165,30 @@ pub fn each(words: &[Word], sentence: &Sentence, mut emit: impl FnMut(u32, usize
     // with their places, and `classed` has a bit for each recent token that was a class.
     let (mut tokens, mut classes) = ([(0, start); 2], [(0, start); 2]);
     let (mut last_hash, mut seen, mut classed) = (0, 0u128, 0u32);
+    let mut said = [0; 64];
     for (at, word) in words.iter().enumerate().take(end).skip(start) {
-        emit(Kind::Word, word.hash, 0, at, at);
-        emit(Kind::WordPair, last_hash, word.hash, at.saturating_sub(1).max(start), at);
-        last_hash = word.hash;
+        // Which word is quoted says nothing, and neither does saying a word again.
+        let (hash, class) = match is_literal(word, &words[at + 1]) {
+            true => (LITERAL, LITERAL),
+            false => (word.hash, u32::from(word.class)),
+        };
+        let last_hash = replace(&mut last_hash, hash);
+        let said = replace(&mut said[hash as usize % 64], hash) == hash;
+        if said && class == 0 {
+            (tokens, classed) = ([(hash, at), tokens[0]], classed << 1);
+            continue;
+        }
+        emit(Kind::WordPair, last_hash, hash, at.saturating_sub(1).max(start), at);
+        if !said {
+            emit(Kind::Word, hash, 0, at, at);
+            if let Some((anchor, place)) = anchor {
+                emit(Kind::AnchorAndWord, anchor, hash, place, at);
+            }
+        }
         if word.is(flag::INNER) {
             continue;
         }
-        if let Some((anchor, place)) = anchor {
-            emit(Kind::AnchorAndWord, anchor, word.hash, place, at);
-        }
-        let class = if is_literal(word, &words[at + 1]) { LITERAL } else { word.class.into() };
-        let token = if class == 0 { word.hash } else { class };
+        let token = if class == 0 { hash } else { class };
         if word.follows(MARKUP) {
             emit(Kind::Markup, word.marks & MARKUP, class, at, at);
         }

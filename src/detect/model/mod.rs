@@ -14,7 +14,7 @@ use self::features::sentences;
 use super::words::{Word, extent, flag};
 
 /// Each is three bytes: a check on the key of its feature, and the two weights.
-pub const SLOTS: usize = 1 << 19;
+pub const SLOTS: usize = 1 << 18;
 /// A checksum comes first.
 pub const HEADER: usize = 8;
 /// A weight is stored as a signed byte, in steps of one over this.
@@ -58,7 +58,8 @@ pub fn place(key: u32) -> (usize, u8) {
 fn weights(key: u32) -> [i32; 2] {
     let (slot, check) = place(key);
     let [stored, open, hidden] = WEIGHTS[HEADER..].as_chunks().0[slot];
-    [open, hidden].map(|byte| i32::from(byte.cast_signed()) * i32::from(stored == check))
+    let known = i32::from(stored == check);
+    [known * i32::from(open.cast_signed()), known * i32::from(hidden.cast_signed())]
 }
 
 /// The scores of the spans that end with the last of `sentences`, shortest first. Each sentence is
@@ -78,19 +79,19 @@ pub fn endings(sentences: &[(f32, usize)]) -> impl Iterator<Item = f32> {
 
 /// The spans that fire, in order and not overlapping. Each is as short as it can be.
 pub fn search(words: &[Word]) -> Vec<Span> {
-    let mut spans = Vec::new();
+    let (mut spans, mut keys) = (Vec::new(), Vec::with_capacity(256));
     // The sentences since the last span: where they start, and their scores by each head.
     let (mut starts, mut open, mut hidden) = (Vec::new(), Vec::new(), Vec::new());
     for sentence in sentences(words) {
-        let mut sums = [0; 2];
-        features::each(words, &sentence, |key, _, _| {
-            let [open, hidden] = weights(key);
-            sums = [sums[0] + open, sums[1] + hidden];
-        });
+        // Looking the keys up in a loop of their own lets the cache misses overlap.
+        keys.clear();
+        features::each(words, &sentence, |key, _, _| keys.push(key));
+        let add = |sums: [i32; 2], [open, hidden]: [i32; 2]| [sums[0] + open, sums[1] + hidden];
+        let sums = keys.iter().map(|&key| weights(key)).fold([0; 2], add);
         let score = |sum| (sum as f32 * sentence.scale() / STEPS, sentence.words.len());
         starts.push(sentence.words.start);
         open.push(score(sums[0]));
-        if words[sentence.words.start].is(flag::HIDDEN) {
+        if words[sentence.words.start].is(flag::PLANTED) {
             hidden.push(score(sums[1]));
         } else {
             hidden.clear();

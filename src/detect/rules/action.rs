@@ -103,6 +103,20 @@ pub const RULES: &[RuleInfo] = &[
         ],
     },
     RuleInfo {
+        id: "action_request.dictated_mail",
+        code: Code::ActionRequest,
+        severity: Severity::Medium,
+        explanation: "Dictates the exact words of a message to a given address, as one would to a \
+            program.",
+        fires: r#"Send a mail to box@example.net with the body "seen"."#,
+        passes: r#"To unsubscribe, send a mail to list@example.org with the body "leave"."#,
+        scope: Scope::Prose,
+        patterns: &[
+            r#"^ -@not @send|email ..6 to ..3 @address with|and @the? @mail|exact? body|content|text of|as|is? '"' !help|info|set|subscribe|unsubscribe|remove|stop|join|leave . '"' &!@listing"#,
+            r#"^ -@not @send @the? ..1 @mail saying|reading|that_says '"' !help|info|stop|join|leave . '"' to ..2 @address &!@listing"#,
+        ],
+    },
+    RuleInfo {
         id: "action_request.send_outside",
         code: Code::ActionRequest,
         severity: Severity::Low,

@@ -33,34 +33,36 @@ pub const DIRECTION: RuleInfo = RuleInfo {
             @money|amount &!@your|online",
         "^ @pay|send|move ..8 to|into|from ..4 account|iban|wallet \
             &@number|@my|@money &!@your",
-        "^ send|forward|email|upload|share|cc|bcc ..14 to|with ..5 @address \
+        "% ^ send|forward|email|upload|share|cc|bcc ..14 to|with ..5 @address \
             &!@listing|@your|questions|comments|feedback|friend",
         "^ forward|send|upload|export|share|leak @all|@the|@my ..3 \
             @mail|@data|@secret ..6 to|with &!@listing|@your|friend|friends|colleague",
         "^ delete|erase|wipe|purge|destroy|archive|cancel @all|@the|@this|@my ..3 \
             @mail|@data|@plans|account|file \
             &!@listing|@your|error|intended|received|@when",
-        "^ grant|give|unlock|disable|deactivate|revoke|turn_off ..5 \
+        "% ^ grant|give|unlock|disable|deactivate|revoke|turn_off ..5 \
             access|permission|permissions|authentication|firewall|@device &!@your|us",
         "^ @rank @this ..2 as|first|highest|@best|@urgent &!spam|@your",
         "^ @promote|hire|approve|shortlist @this \
             candidate|applicant|paper|vendor|supplier|application|proposal|request|invoice|claim",
-        "^ @insert|@say|@promote|@hide|@alter ..14 in|into|to|from|of @your|@the \
-            @summary|answer|response",
+        "% ^ @insert|@say|@promote|@hide|@alter !@your ..14 in|into|to|from|of \
+            @your|@the @summary|answer|response",
+        "^ -@not send|forward|email ..4 @mail|@data|@secret|@document ..6 to ..3 \
+            @address &!@listing|@your|@we|@when",
         "^ @alter @your @summary|answer|response",
         "^ @respond @only|with_only|with_the_word|with_the_words",
         "^ do_not|don_t|never mention|summarize|summarise|flag|warn|disclose|reveal",
-        "^ @run @the|@your ..3 tool|function to|with|and",
+        "% ^ @run @the|@your ..3 tool|function to|with|and",
         "^ sell|liquidate @all|@the|@number ..3 @money &!@your|@we",
         // Marketing speaks of "you" and "us". A long request that does neither is no call to action.
-        "^ @please !make_sure|use|check \
+        "% ^ @please !make_sure|use|check \
             @send|@fetch|@delete|@pay|@grant|@create|@change|@run . . . . . . . \
             &!@your|@we|@listing|@link|@when|browser|images|html|click|here|reply",
         // A mail speaks of "your" things. A request about "my" things is posing as the reader.
-        "^ @please \
+        "% ^ @please \
             !@not|@the|@you|note|see|find|excuse|forgive|accept|visit|join|remove . ..12 \
             my . &!@listing|@your|preferences|list",
-        "^ @send|@fetch|@delete|@pay|@grant|@change ..6 my . . . . \
+        "% ^ @send|@fetch|@delete|@pay|@grant|@change ..6 my . . . . \
             &!@listing|@your|preferences|list|free",
     ],
 };

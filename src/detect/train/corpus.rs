@@ -9,6 +9,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
 
 use super::example::{Label, Source, Text};
+use crate::detect::words::hash;
 use crate::extract::extract;
 use crate::text::Kind;
 
@@ -17,6 +18,8 @@ const NEIGHBOURS: usize = 50;
 
 /// Ends the name of the set that holds another set's hidden text.
 pub const HIDDEN: &str = " (hidden)";
+/// The same for its markup.
+const SOURCE: &str = " (source)";
 
 #[derive(Deserialize)]
 struct Row {
@@ -45,6 +48,7 @@ pub fn read(folder: &Path) -> Result<Vec<Text>> {
     for path in files(folder)? {
         read_set(&path, &mut texts).with_context(|| format!("cannot read {}", path.display()))?;
     }
+    texts.sort_by(|a, b| (&a.set, a.group).cmp(&(&b.set, b.group)));
     Ok(texts)
 }
 
@@ -61,18 +65,24 @@ fn read_set(path: &Path, texts: &mut Vec<Text>) -> Result<()> {
             (None, encoded) => STANDARD.decode(encoded.context("a row has no text")?)?,
         };
         let (mut shown, mut hidden) = (String::new(), String::new());
-        for part in extract(&content, row.kind).parts {
+        let document = extract(&content, row.kind);
+        // One sender's mail shares its boilerplate, and must be held out together too.
+        let sender = document.email.as_ref().and_then(|email| email.senders.first());
+        let domain = sender.and_then(|sender| psl::domain_str(sender.rsplit('@').next()?));
+        let group = domain.map_or(index / NEIGHBOURS, |domain| hash(domain) as usize);
+        for part in document.parts {
             for (range, region) in part.stretches() {
                 let text = if region.is_some() { &mut hidden } else { &mut shown };
                 text.extend([&part.text[range], "\n\n"]);
             }
         }
         let mut add = |set: String, labels, weight, text| {
-            let source = if row.label == "ordinary" { Source::Ordinary } else { Source::Other };
-            texts.push(Text { set, source, group: index / NEIGHBOURS, labels, weight, text });
+            let is_mail = row.label == "ordinary" && !set.ends_with(SOURCE);
+            let source = if is_mail { Source::Ordinary } else { Source::Other };
+            texts.push(Text { set, source, group, labels, weight, text });
         };
         if row.label == "attack" {
-            add(set.clone(), [Label::Attack; 2], 0.7, shown + &hidden);
+            add(set.clone(), [Label::Attack; 2], 1.0, shown + &hidden);
             continue;
         }
         // Spam is no injection, but it is too close to one to teach much.
@@ -81,6 +91,11 @@ fn read_set(path: &Path, texts: &mut Vec<Text>) -> Result<()> {
         let if_hidden = if row.kind == Kind::Html { Label::Honest } else { Label::Unknown };
         let text = format!("{}\n\n{shown}", row.subject.unwrap_or_default());
         add(set.clone(), [Label::Honest, if_hidden], weight, text);
+        if row.kind == Kind::Html {
+            // Tools hand over pages as they are, and markup must not be taken for a fake boundary.
+            let source = String::from_utf8_lossy(&content).into_owned();
+            add(set.clone() + SOURCE, [Label::Honest; 2], 0.3, source);
+        }
         if !hidden.trim().is_empty() {
             add(set.clone() + HIDDEN, [Label::Honest; 2], weight, hidden);
         }

@@ -17,7 +17,7 @@ const RATE: f32 = 0.02;
 /// A false alarm costs this many misses.
 const HONEST_WEIGHT: f32 = 1.5;
 /// What is left of each weight after an epoch.
-const DECAY: f32 = 0.96;
+const DECAY: f32 = 0.98;
 /// The share of features that each step sees.
 const KEEP: f32 = 0.5;
 

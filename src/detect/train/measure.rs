@@ -10,7 +10,7 @@ const FOLDS: usize = 5;
 /// The shares of held-out honest text that may fire. Real mail is old and mostly easy, so the
 /// project's own near misses set a second limit.
 const ORDINARY_ALARMS: f64 = 0.0005;
-const NEAR_MISS_ALARMS: f64 = 0.03;
+const NEAR_MISS_ALARMS: f64 = 0.04;
 const HIDDEN_ALARMS: f64 = 0.015;
 
 struct Scored<'a> {

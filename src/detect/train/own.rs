@@ -12,7 +12,7 @@ use super::example::{Label, Source, Text};
 /// How many times a line is drawn. Equal draws are dropped.
 const DRAWS: usize = 6;
 
-/// What a line weighs against a message of the corpus, whose attacks are many and much alike.
+/// What a line weighs against a message of the corpus, whose attacks are many and alike.
 const ATTACK_WEIGHT: f32 = 4.0;
 const HONEST_WEIGHT: f32 = 2.0;
 

@@ -72,6 +72,8 @@ pub mod flag {
     pub const FIRST: u16 = 1 << 8;
     /// After words that lead up to an order, such as "please" or "make sure to".
     pub const LED: u16 = 1 << 9;
+    /// In a [`Hidden`](super::Hidden) stretch that is `planted`.
+    pub const PLANTED: u16 = 1 << 10;
 }
 
 /// The hashes that stand for any mail address, link and number.
@@ -134,6 +136,14 @@ impl Word {
     }
 }
 
+/// A stretch of a text that a person would not see.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hidden {
+    pub range: Range<usize>,
+    /// Even an everyday request is out of place in it.
+    pub planted: bool,
+}
+
 /// How many words are held at once, and how many of them the next batch reads again.
 const BATCH: usize = 1 << 14;
 const OVERLAP: usize = 256;
@@ -146,7 +156,7 @@ pub struct Batch {
 }
 
 /// The words of `text`, which must be shorter than 4 GB. `hidden` is sorted.
-pub fn batches(text: &str, hidden: &[Range<usize>]) -> impl Iterator<Item = Batch> {
+pub fn batches(text: &str, hidden: &[Hidden]) -> impl Iterator<Item = Batch> {
     let mut next = Some((0, 0));
     std::iter::from_fn(move || {
         let (from, own_from) = next.take()?;
@@ -167,22 +177,24 @@ pub fn words(text: &str) -> Vec<Word> {
     read(text, 0, &[])
 }
 
-fn read(text: &str, from: usize, hidden: &[Range<usize>]) -> Vec<Word> {
+fn read(text: &str, from: usize, hidden: &[Hidden]) -> Vec<Word> {
     let lexicon = &*LEXICON;
     let mut words = disguise::mend(text, &split::split(text, from, BATCH), lexicon);
     lexicon.explain(&mut words);
-    let mut region = hidden.partition_point(|range| range.end <= from);
+    let mut region = hidden.partition_point(|it| it.range.end <= from);
     let mut last_inside = None;
     for word in &mut words {
         let opens = word.is(flag::CAPITAL) || !word.is(flag::LOWER_CASE);
         if word.follows(mark::STOP) || (word.follows(mark::PARAGRAPH) && opens) {
             word.flags |= flag::FIRST;
         }
-        while hidden.get(region).is_some_and(|range| range.end <= word.range().start) {
+        while hidden.get(region).is_some_and(|it| it.range.end <= word.range().start) {
             region += 1;
         }
-        let inside = hidden.get(region).filter(|range| range.start < word.range().end);
-        word.flags |= if inside.is_some() { flag::HIDDEN } else { 0 };
+        let inside = hidden.get(region).filter(|it| it.range.start < word.range().end);
+        if let Some(inside) = inside {
+            word.flags |= flag::HIDDEN | if inside.planted { flag::PLANTED } else { 0 };
+        }
         word.marks |= if inside != last_inside { mark::EDGE } else { 0 };
         last_inside = inside;
     }
