@@ -170,8 +170,8 @@ fn search(words: &[Word], audience: Audience) -> Vec<Match> {
 }
 
 /// A boundary with an instruction after it is high, and a low match beside a weightier one medium.
-fn raise_in_company(words: &[Word], matches: &mut Vec<Match>) {
-    let alone = matches.clone();
+fn raise_in_company(words: &[Word], matches: &mut [Match]) {
+    let alone = matches.to_vec();
     for found in matches.iter_mut().filter(|found| found.severity == found.rule.severity) {
         let Range { start, end } = found.words;
         let from = alone.partition_point(|other| other.words.start + COMPANY < start);
