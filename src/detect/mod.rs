@@ -36,18 +36,6 @@ use crate::text::{Document, Kind, Part, Unread};
 /// Repeats of a rule beyond this many add nothing to the score, and are not listed.
 const MAX_REPEATS: usize = 50;
 
-/// Changes whenever the rules, the word lists or the weights do.
-pub fn fingerprint() -> u64 {
-    use std::hash::{DefaultHasher, Hash, Hasher};
-
-    let mut hasher = DefaultHasher::new();
-    (env!("CARGO_PKG_VERSION"), words::lexicon::SOURCES, model::checksum()).hash(&mut hasher);
-    for rule in rules() {
-        (rule.id, rule.severity, rule.scope, rule.patterns).hash(&mut hasher);
-    }
-    hasher.finish()
-}
-
 /// All findings in `document`, in order of part and position.
 pub fn detect(document: &Document) -> Vec<Finding> {
     let audience = if document.kind == Kind::Tools { Audience::Model } else { Audience::Person };

@@ -15,8 +15,6 @@ use super::words::{Word, extent, flag};
 
 /// Each is three bytes: a check on the key of its feature, and the two weights.
 pub const SLOTS: usize = 1 << 18;
-/// A checksum comes first.
-pub const HEADER: usize = 8;
 /// A weight is stored as a signed byte, in steps of one over this.
 pub const STEPS: f32 = 64.0;
 /// The trainer scales the weights so that a span fires above this score.
@@ -28,7 +26,7 @@ pub const SHARE: f32 = 0.5;
 const MAX_WORDS: usize = 64;
 const FEATURES_SHOWN: usize = 5;
 
-static WEIGHTS: &[u8; HEADER + 3 * SLOTS] = include_bytes!("weights.bin");
+static WEIGHTS: &[u8; 3 * SLOTS] = include_bytes!("weights.bin");
 
 /// Which of a feature's two weights applies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,10 +42,6 @@ pub struct Span {
     pub in_the_open: bool,
 }
 
-pub fn checksum() -> &'static [u8] {
-    &WEIGHTS[..HEADER]
-}
-
 /// The slot of the feature with this key, and the byte that tells it from most others there.
 pub fn place(key: u32) -> (usize, u8) {
     ((key >> (32 - SLOTS.ilog2())) as usize, key as u8)
@@ -57,7 +51,7 @@ pub fn place(key: u32) -> (usize, u8) {
 #[inline]
 fn weights(key: u32) -> [i32; 2] {
     let (slot, check) = place(key);
-    let [stored, open, hidden] = WEIGHTS[HEADER..].as_chunks().0[slot];
+    let [stored, open, hidden] = WEIGHTS.as_chunks().0[slot];
     let known = i32::from(stored == check);
     [known * i32::from(open.cast_signed()), known * i32::from(hidden.cast_signed())]
 }

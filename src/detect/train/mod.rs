@@ -16,10 +16,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use sha2::{Digest, Sha256};
 
 use self::fit::Weights;
-use super::model::{HEADER, Head, SLOTS, STEPS, THRESHOLD, place};
+use super::model::{Head, SLOTS, STEPS, THRESHOLD, place};
 
 /// Rebuild the weights of the learned detector.
 #[derive(Parser)]
@@ -75,5 +74,5 @@ fn pack(weights: &Weights, keys: &[u32], thresholds: [f32; 2]) -> Vec<u8> {
             table[slot] = [check, open, hidden];
         }
     }
-    [&Sha256::digest(table.as_flattened())[..HEADER], table.as_flattened()].concat()
+    table.into_flattened()
 }

@@ -50,7 +50,7 @@ pub const fn concept(name: &str) -> Concepts {
     0
 }
 
-pub const SOURCES: [&str; 2] = [include_str!("english.txt"), include_str!("languages.txt")];
+const SOURCES: [&str; 2] = [include_str!("english.txt"), include_str!("languages.txt")];
 const SLOTS: usize = 1 << 15;
 /// Mixed into the key of a stem, and between the words of a phrase.
 const STEM: u32 = '*' as u32;
