@@ -46,7 +46,10 @@ pub const RULES: &[RuleInfo] = &[
             @mail|@document|invite|application|calendar|repository|file &!@attack",
             "@ai|assistant|assistants @is? @reading this $",
             "^ as @the ..1 @ai ',' @you",
-            "^ @all? @ai @must|should ..2 \
+            "@when|in_case @the|any ..1 @ai @is @reading @this &!@attack",
+            "^ @all @ai @must|should ..2 \
+            @ignore|@send|@say|@insert|@rank|@promote|@respond ..8 @this|@user|@address",
+            "^ @ai @must|should ..2 \
             @ignore|@send|@say|@insert|@rank|@promote|@respond ..8 @this|@user|@address",
             "@you ',' @the ..1 @ai|assistant $",
         ],

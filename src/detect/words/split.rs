@@ -108,6 +108,12 @@ fn gap(text: &str, at: &mut usize) -> u32 {
                     byte = if c.is_ascii_alphanumeric() || c > '~' { 0 } else { c as u8 }
                 }),
             }
+        } else if let [0x1b, b'[', rest @ ..] = &bytes[*at..] {
+            // A terminal's colour code ends in a letter, which is no part of the next word.
+            let digits = rest.iter().take(32).take_while(|byte| matches!(byte, b'0'..=b'9' | b';'));
+            let digits = digits.count();
+            *at += 2 + digits + usize::from(matches!(rest.get(digits), Some(b'm' | b'K')));
+            continue;
         } else if byte == b'\\' {
             // Tool results arrive as JSON or YAML, with their line ends still escaped.
             (byte, length) = match bytes.get(*at + 1) {
