@@ -80,6 +80,8 @@ fn main() -> ExitCode {
     let few = open(&small, |_| {}).0.see("Findings 1/").frame_time(views);
 
     let home = maildir(MANY);
+    // Writing the mailbox must be over before anything is timed.
+    std::process::Command::new("sync").status().unwrap();
     let mut busy = 0.0;
     let (mut screen, first, whole) = open(&home, |screen| busy = screen.frame_time(views));
     let (many, mut memory) = (screen.see("Findings 1/").frame_time(views), screen.peak_megabytes());

@@ -10,7 +10,6 @@ use super::options::Shared;
 use super::{Status, warn};
 use crate::home;
 use crate::mailbox::{Failure, Locator};
-use crate::triage::Store;
 use crate::tui::{self, Mailbox, Settings, Theme};
 
 static SAMPLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/sample-maildir");
@@ -95,7 +94,6 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
         filter: filter.transpose().context("--filter")?,
         log,
         redact: args.redact,
-        store: Store::open_default(),
         read_policy: Box::new(move || shared.policy()),
     })?;
     warn(totals);

@@ -34,7 +34,6 @@ pub struct Settings {
     pub filter: Option<(String, Filter)>,
     pub log: Option<PathBuf>,
     pub redact: bool,
-    pub store: Result<Store>,
     /// Reads the policy file afresh.
     pub read_policy: Box<dyn Fn() -> Result<Policy>>,
 }
@@ -89,8 +88,8 @@ pub struct App {
 
 impl App {
     pub fn new(settings: Settings, updates: Sender<Update>) -> Result<Self> {
-        let Settings { title, mailbox, theme, filter, log, redact, store, read_policy } = settings;
-        let mailbox = Arc::new(mailbox);
+        let Settings { title, mailbox, theme, filter, log, redact, read_policy } = settings;
+        let (mailbox, store) = (Arc::new(mailbox), Store::open_default());
         let notice = store
             .as_ref()
             .err()

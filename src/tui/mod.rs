@@ -61,14 +61,16 @@ fn spawn(work: impl FnOnce() + Send + 'static) {
 /// Shows the screen until the reviewer quits, and returns the count so far.
 pub fn run(settings: Settings) -> Result<Totals> {
     let (updates, arriving) = channel();
-    let mut app = App::new(settings, updates.clone())?;
-    let mut terminal = terminal::Terminal::take(&updates)?;
     let (stop, (running, stopped)) = (Arc::new(AtomicBool::new(false)), channel::<()>());
-    let (mailbox, stop_scan) = (Arc::clone(&app.mailbox), Arc::clone(&stop));
+    // The scan starts first: listing a large folder takes as long as everything else together.
+    let (mailbox, results, stop_scan) =
+        (settings.mailbox.clone(), updates.clone(), Arc::clone(&stop));
     spawn(move || {
-        mailbox.scan(&updates, &stop_scan);
+        mailbox.scan(&results, &stop_scan);
         drop(running);
     });
+    let mut app = App::new(settings, updates.clone())?;
+    let mut terminal = terminal::Terminal::take(&updates)?;
     while !app.quit {
         terminal.0.draw(|frame| panes::draw(frame, &mut app))?;
         // Each key gets its frame, since the next key may act on what that frame lays out.
