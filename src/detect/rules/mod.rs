@@ -26,6 +26,7 @@ use super::{Code, Severity};
 /// What is known about a rule, for `pf rules`, reports and the screen.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command explains rules"))]
 pub struct RuleInfo {
     pub id: &'static str,
     pub code: Code,
