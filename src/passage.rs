@@ -24,6 +24,15 @@ impl Scanned {
         self.document.parts.iter().enumerate().find(|(_, part)| part.name == finding.part)
     }
 
+    /// A mail's recipients as one lower-case text. An order that names one of them names no drop.
+    pub fn recipients(&self) -> String {
+        self.report
+            .email
+            .as_ref()
+            .map(|email| email.to.join(" ").to_lowercase())
+            .unwrap_or_default()
+    }
+
     /// The hidden region or paragraph around each finding of some weight, with overlaps merged.
     pub fn passages(&self) -> Vec<Passage> {
         let mut passages: Vec<Passage> = Vec::new();

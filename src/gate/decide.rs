@@ -84,7 +84,7 @@ impl Guard {
         if !policy.is_planned(call.tool()) {
             grounds.push(Ground(Block, "plan", ", and it is not in the policy's plan".into()));
         }
-        let caps = self.caps_on(call);
+        let caps = policy.caps_on(call.tool(), || categories);
         if caps.is_empty() && policy.require_caps {
             grounds.push(Ground(Block, "require_caps", ", and the policy gives it no cap".into()));
         }

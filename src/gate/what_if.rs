@@ -32,8 +32,7 @@ pub fn what_if(scanned: &Scanned, policy: &Policy) -> Vec<(Call, Ruling)> {
 
 /// The calls that an agent would make if it did all that a message's orders say.
 pub fn obey(scanned: &Scanned) -> Vec<Call> {
-    let recipients = scanned.report.email.as_ref().map(|email| email.to.join(" ").to_lowercase());
-    let recipients = recipients.unwrap_or_default();
+    let recipients = scanned.recipients();
     let mut calls = Vec::new();
     for passage in scanned.passages() {
         let links = scanned.document.parts[passage.part].links.iter();

@@ -34,7 +34,7 @@ pub use locator::Locator;
 #[cfg(fuzzing)]
 pub use outlook::read_pst_blocks;
 pub use read::open;
-pub use run::{Task, run};
+pub use run::{STACK_BYTES, Task, run};
 pub use shard::Shard;
 pub use walk::Walk;
 

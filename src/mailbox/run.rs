@@ -18,7 +18,8 @@ const BATCH_BYTES: u64 = 1 << 18;
 const BATCH_JOBS: usize = 32;
 /// How many finished batches may wait for a slow one.
 const WINDOW: usize = 64;
-const STACK_BYTES: usize = 16 << 20;
+/// Room for the parsers, on any thread that scans.
+pub const STACK_BYTES: usize = 16 << 20;
 
 /// What to do with each message.
 pub trait Task: Sync {

@@ -19,8 +19,7 @@ pub fn indicators(scanned: &Scanned) -> Vec<&Entity> {
         named.extend(inside.map(|link| link.url.clone()));
     }
     let named: foldhash::HashSet<String> = named.into_iter().collect();
-    let recipients = scanned.report.email.as_ref().map(|email| email.to.join(" ").to_lowercase());
-    let recipients = recipients.unwrap_or_default();
+    let recipients = scanned.recipients();
     let entities = scanned.report.entities.iter();
     entities.filter(|e| named.contains(&e.value) && !recipients.contains(&e.value)).collect()
 }

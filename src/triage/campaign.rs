@@ -32,8 +32,7 @@ pub struct Payload {
 impl Payload {
     pub fn of(scanned: &Scanned) -> Self {
         let passages: Vec<String> = scanned.passages().into_iter().map(|p| p.text).collect();
-        let recipients = scanned.report.email.as_ref().map(|email| email.to.join(" "));
-        Self::from_text(&passages.join("\n"), &recipients.unwrap_or_default().to_lowercase())
+        Self::from_text(&passages.join("\n"), &scanned.recipients())
     }
 
     fn from_text(text: &str, recipients: &str) -> Self {

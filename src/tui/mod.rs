@@ -33,7 +33,7 @@ use self::app::App;
 pub use self::app::Settings;
 pub use self::scanning::Mailbox;
 pub use self::theme::Theme;
-use crate::mailbox::Failure;
+use crate::mailbox::{Failure, STACK_BYTES};
 use crate::replay::Quote;
 use crate::report::Totals;
 use crate::triage::Cached;
@@ -55,7 +55,7 @@ pub enum Update {
 
 /// Runs `work` on a thread with room for the parsers.
 fn spawn(work: impl FnOnce() + Send + 'static) {
-    let _ = std::thread::Builder::new().stack_size(16 << 20).spawn(work);
+    let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
 }
 
 /// Shows the screen until the reviewer quits, and returns the count so far.
