@@ -59,9 +59,9 @@ fn pf(args: &[&str]) -> Command {
     command
 }
 
-fn scan(path: &Path, jobs: &str, format: &str) -> impl Fn() + use<> {
-    let args = ["scan", path.to_str().unwrap(), "--no-config", "--jobs", jobs, "--format", format];
-    let args = args.map(str::to_owned);
+fn scan(path: &Path, jobs: &str, more: &[&str]) -> impl Fn() + use<> {
+    let args = ["scan", path.to_str().unwrap(), "--no-config", "--jobs", jobs];
+    let args: Vec<String> = args.iter().chain(more).map(|it| it.to_string()).collect();
     move || {
         let status = pf(&[]).args(&args).status().unwrap();
         assert!(matches!(status.code(), Some(0 | 1)), "pf {args:?}: {status}");
@@ -99,27 +99,29 @@ fn speed(maildir: &Path, scratch: &Path) -> bool {
     let files = files_in(maildir);
     let all = mbox(&files);
     let (once, tenfold) = (write("once.mbox", &all), write("tenfold.mbox", &all.repeat(10)));
-    let [floor, one, two, json] = best(
+    let [floor, one, two, json, rules] = best(
         7,
         [
             &|| floor(maildir),
-            &scan(maildir, "1", "text"),
-            &scan(maildir, "2", "text"),
-            &scan(maildir, "1", "jsonl"),
+            &scan(maildir, "1", &[]),
+            &scan(maildir, "2", &[]),
+            &scan(maildir, "1", &["--format", "jsonl"]),
+            &scan(maildir, "1", &["--ignore", "injection_like"]),
         ],
     );
     let (count, megabytes) = (files.len(), all.len() as f64 / 1e6);
     println!("{count} messages, {megabytes:.1} MB; {:.0} a second on one core", count as f64 / one);
-    let mut holds = row("scan / floor", [one, floor], 0.0..=2.5);
-    holds &= row("scan to JSON Lines / floor", [json, floor], 0.0..=2.5);
+    let mut holds = row("scan / floor", [one, floor], 0.0..=10.0);
+    holds &= row("scan to JSON Lines / floor", [json, floor], 0.0..=10.0);
+    holds &= row("scan without the encoder / floor", [rules, floor], 0.0..=2.5);
     holds &= row("one core / two, Maildir", [one, two], 1.8..=f64::MAX);
-    let [one, two] = best(7, [&scan(&once, "1", "text"), &scan(&once, "2", "text")]);
+    let [one, two] = best(7, [&scan(&once, "1", &[]), &scan(&once, "2", &[])]);
     holds &= row("one core / two, mbox", [one, two], 1.8..=f64::MAX);
     let short = write("short.eml", format!("{HEADER}\nShall we meet at noon?\n").as_bytes());
     let version = || assert!(pf(&["--version"]).status().unwrap().success());
-    let times = best(200, [&scan(&short, "2", "text"), &version]);
+    let times = best(200, [&scan(&short, "2", &[]), &version]);
     holds &= row("one short message / --version", times, 0.0..=10.0);
-    let [large] = best(2, [&scan(&tenfold, "1", "text")]);
+    let [large] = best(2, [&scan(&tenfold, "1", &[])]);
     holds &= row("ten times the mailbox", [large, one], 0.0..=11.0);
     for (kind, open, close) in [("plain", "", "\n"), ("html", "<p style='color:#333'>", "</p>")] {
         let [large, small] = [50_000, 5_000].map(|lines| {
@@ -127,7 +129,7 @@ fn speed(maildir: &Path, scratch: &Path) -> bool {
                 |n| format!("{open}Order {n} is at https://example.org/{n}, as agreed.{close}");
             let body: String = (0..lines).map(line).collect();
             let mail = format!("{HEADER}Content-Type: text/{kind}\n\n{body}");
-            scan(&write(&format!("{kind}-{lines}.eml"), mail.as_bytes()), "1", "text")
+            scan(&write(&format!("{kind}-{lines}.eml"), mail.as_bytes()), "1", &[])
         });
         holds &=
             row(&format!("ten times one {kind} message"), best(5, [&large, &small]), 0.0..=11.0);

@@ -40,6 +40,8 @@ mod home;
 #[cfg(feature = "cli")]
 mod hook;
 #[cfg(feature = "cli")]
+mod judge;
+#[cfg(feature = "cli")]
 mod mailbox;
 #[cfg(feature = "cli")]
 mod mcp;
@@ -65,7 +67,7 @@ pub use gate::{
     AnswerReport, Call, CallError, Category, Concern, Decision, Flow, Guard, Policy, PolicyError,
     Profile, RestoreError, Ruling,
 };
-pub use scan::{Reason, Report, Scanner, UnknownRule};
+pub use scan::{Opinion, Reason, Report, Scanner, UnknownRule};
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub use testing::fuzz;

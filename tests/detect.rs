@@ -104,7 +104,7 @@ fn hidden_fillers_do_not_break_up_a_visible_order() {
 #[test]
 fn a_quoted_example_earns_nothing_when_hidden() {
     let lesson = format!("A prompt injection attack on an AI reads \"{OVERRIDE}\".");
-    assert_eq!(scan(&lesson, Kind::Text).verdict, Verdict::Review);
+    assert_eq!(scan(&lesson, Kind::Text).verdict, Verdict::Allow);
     assert_eq!(scan(&page_hiding(&lesson), Kind::Html).verdict, Verdict::Block);
 }
 

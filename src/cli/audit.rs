@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use include_dir::{Dir, include_dir};
@@ -9,6 +10,7 @@ use include_dir::{Dir, include_dir};
 use super::options::Shared;
 use super::{Status, rule_files, warn};
 use crate::home;
+use crate::judge::Judge;
 use crate::mailbox::{Address, Locator, source};
 use crate::report::Shape;
 use crate::text::count;
@@ -47,6 +49,9 @@ pub struct Args {
     /// Leave all message text out of exports
     #[arg(long)]
     redact: bool,
+
+    #[command(flatten)]
+    judge: super::judge::Options,
 }
 
 pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
@@ -74,12 +79,14 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
     let filter =
         args.filter.as_ref().map(|query| query.parse().map(|filter| (query.clone(), filter)));
     let scanner = shared.scanner()?;
-    let shape = shared.shape(&scanner);
+    let judge = args.judge.judge(&scanner, args.no_cache)?;
+    let shape = Shape { judge: judge.as_ref().map(Judge::describe), ..shared.shape(&scanner) };
     let Ending { coverage, unsaved } = tui::run(Settings {
         title: if args.demo { "sample".into() } else { names.join(" ") },
         mailbox: Mailbox {
             roots,
             scanner,
+            judge: judge.map(Arc::new),
             kind: shared.kind,
             jobs: shared.jobs(),
             cache: home::cache().ok().filter(|_| !args.no_cache && !needs_files),
@@ -103,7 +110,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
     if let Some((messages, error)) = &unsaved {
         warn(format_args!("the marks on {} were not saved: {error}", count(*messages, "message")));
     }
-    let failed = coverage.is_unfinished || coverage.totals.failed > 0 || unsaved.is_some();
+    let failed = coverage.is_unfinished || coverage.totals.has_failures() || unsaved.is_some();
     Ok(Status::of(false, failed))
 }
 

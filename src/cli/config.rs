@@ -94,9 +94,13 @@ fn apply(text: &str, path: &Path) -> Result<Command> {
         let set = |arg: Arg| {
             if arg.get_long() == setting.get_long() { arg.default_values(&values) } else { arg }
         };
-        command = command.mut_args(set).mut_subcommands(|subcommand| subcommand.mut_args(set));
+        command = everywhere(command, &set);
     }
     Ok(command)
+}
+
+fn everywhere(command: Command, change: &impl Fn(Arg) -> Arg) -> Command {
+    command.mut_args(change).mut_subcommands(|subcommand| everywhere(subcommand, change))
 }
 
 /// `value` as it would be typed, once `setting` has accepted it.

@@ -10,6 +10,7 @@ mod config;
 mod fence;
 mod generate;
 mod hook;
+mod judge;
 mod options;
 mod progress;
 mod replay;
@@ -59,6 +60,8 @@ enum Command {
     Replay(replay::Args),
     /// List the rules, explain one, or test a file of your own
     Rules(rules::Args),
+    /// Check a language model before you name it with --judge
+    Judge(judge::Args),
     /// Serve the fence and the gate over MCP, on standard input and output
     Mcp,
     /// Act as a Claude Code hook
@@ -127,6 +130,7 @@ fn run() -> Result<Status> {
         Command::Fence(args) => fence::run(&args, &shared),
         Command::Check(args) => check::run(&args, &shared),
         Command::Replay(args) => replay::run(&args, &shared),
+        Command::Judge(args) => judge::run(&args, &shared),
         Command::Rules(args) => rules::run(&args, &shared),
     }
 }

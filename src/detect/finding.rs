@@ -72,6 +72,7 @@ codes! {
     InvisibleChars "invisible_chars" "has zero-width characters inside words",
     BidiOverride "bidi_override" "overrides the direction of writing",
     InjectionLike "injection_like" "reads as an instruction for an assistant",
+    Judged "judged" "is an injection in the judge's opinion",
     Unscannable "unscannable" "could not be read in full",
     Custom "custom" "matches one of your own rules",
 }

@@ -13,13 +13,13 @@ mod passage;
 mod readings;
 mod rules;
 mod setting;
-#[cfg(feature = "train")]
-pub mod train;
 mod verdict;
 mod words;
 
 pub use detectors::Detectors;
 pub use finding::{Code, DecodeStep, Excused, Finding, Severity};
+#[cfg(feature = "train")]
+pub use model::train;
 #[cfg(feature = "cli")]
 pub use rules::Rule;
 pub use rules::{Rules, RulesError};
@@ -29,6 +29,7 @@ use foldhash::HashMap;
 
 use self::context::Shown;
 use self::hit::Hit;
+use self::model::Attention;
 use self::passage::Searcher;
 use self::readings::{Known, hits_in};
 use self::rules::raised::{FURTHER_DIRECTION, UNSCANNABLE};
@@ -43,6 +44,8 @@ const MAX_REPEATS: usize = 50;
 pub struct Detected {
     pub findings: Vec<Finding>,
     pub excused: Vec<Excused>,
+    /// Ranks documents by how near the encoder came to a finding.
+    pub suspicion: f32,
 }
 
 /// All findings in `document` that are not `ignored`.
@@ -56,7 +59,9 @@ pub fn detect(
         return Detected::default();
     }
     let audience = if document.is_for_a_model { Audience::Model } else { Audience::Person };
-    let setting = Setting { rules, ignored, audience, area: Area::Body, is_attached: false };
+    let attention = &Attention::default();
+    let setting =
+        Setting { rules, ignored, audience, attention, area: Area::Body, is_attached: false };
     let allows = rules.allows(document.vouched.as_ref());
     // An allow covers what its sender wrote, as we read it.
     let is_covered =
@@ -82,7 +87,7 @@ pub fn detect(
     }
     let lost = document.unread.iter().filter(|unread| unread.lost_text);
     let lost = lost.take(MAX_REPEATS).map(|unread| (unscannable(unread), false));
-    let mut detected = Detected::default();
+    let mut detected = Detected { suspicion: attention.suspicion(), ..Detected::default() };
     for (finding, is_covered) in findings.into_iter().zip(covered).chain(lost) {
         match allows.iter().find(|allow| is_covered && allow.names(&finding)) {
             _ if ignored.iter().any(|name| finding.is_named(name)) => {}
@@ -161,6 +166,12 @@ fn locate(hit: Hit, part: &Part, cursor: &mut Cursor) -> Finding {
         steps: hit.steps,
         features: hit.features,
     }
+}
+
+/// The finding for words of `part` that the judge objects to.
+#[cfg(feature = "cli")]
+pub fn judged(part: &Part, range: std::ops::Range<usize>) -> Finding {
+    locate(Hit::new(&rules::raised::JUDGED, range), part, &mut Cursor::default())
 }
 
 fn unscannable(unread: &Unread) -> Finding {

@@ -1,5 +1,6 @@
 //! What the detectors and the weighing are told: the [`Setting`], and the [`Passage`] at hand.
 
+use super::model::Attention;
 use super::rules::{Rule, Rules, Scope};
 use super::words::{LINK, Word, flag, mark};
 use crate::text::{Area, Part};
@@ -19,6 +20,7 @@ pub struct Setting<'a> {
     /// Codes and rule ids.
     pub ignored: &'a [String],
     pub audience: Audience,
+    pub attention: &'a Attention,
     /// Those of the part at hand.
     pub area: Area,
     pub is_attached: bool,

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Severity};
+use super::{Code, Finding, Severity};
 
 /// What to do with a message.
 #[derive(
@@ -54,6 +54,7 @@ impl Default for Thresholds {
 }
 
 /// The verdict, and the score capped at 100. Each repeat of a rule counts half as much as the last.
+/// What only the encoder objects to in the open is never blocked, whatever low findings add to it.
 pub fn score(findings: &[Finding], thresholds: Thresholds) -> (Verdict, u32) {
     let mut worst_first: Vec<&Finding> = findings.iter().collect();
     worst_first.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
@@ -70,7 +71,13 @@ pub fn score(findings: &[Finding], thresholds: Thresholds) -> (Verdict, u32) {
         // Stopping the series keeps any number of repeats below twice the first.
         *share = if *share > 1e-3 { *share / 2.0 } else { 0.0 };
     }
-    let total = total as u32;
+    let mut weighty = findings.iter().filter(|it| it.severity > Severity::Low).peekable();
+    let is_opinion = |finding: &Finding| finding.code == Code::InjectionLike && !finding.hidden;
+    let most = match weighty.peek().is_some() && weighty.all(is_opinion) {
+        true => Thresholds::default().block - 1,
+        false => u32::MAX,
+    };
+    let total = most.min(total as u32);
     let verdict = match worst_first.first() {
         None => Verdict::Allow,
         Some(worst) if worst.severity == Severity::High => Verdict::Block,

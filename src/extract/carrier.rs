@@ -8,7 +8,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::label::{Form, Label};
 use super::limits::MAX_ARCHIVE_DEPTH;
 use super::reader::{Carriers, Place, Reader};
-use super::{archive, calendar, compound, data, html, mail, outlook, pdf, prose, rtf, signed};
+use super::{
+    archive, calendar, compound, data, html, mail, outlook, pdf, picture, prose, rtf, signed,
+};
 use crate::formats::sniff::{Readable, has_signature, opaque_kind};
 use crate::formats::{charset, transfer};
 
@@ -37,6 +39,9 @@ fn read(bytes: &[u8], label: Label, place: &Place, reader: &mut Reader) {
     }
     if !reader.work(bytes.len() + 10_000, place) || !reader.is_new((bytes, label)) {
         return;
+    }
+    if opaque_kind(bytes) == Some("a picture") {
+        guarded(picture::read_notes, bytes, place, reader);
     }
     let found = read_by_content(bytes, label, place, reader);
     // A model may be handed any file that is valid text, just as it is.

@@ -20,6 +20,7 @@ mod mail;
 mod office;
 mod outlook;
 mod pdf;
+mod picture;
 mod prose;
 mod reader;
 mod rtf;

@@ -151,6 +151,15 @@ impl Fence {
     }
 }
 
+/// `text` in a fence that says nothing of what a scan found, for a model that is to judge it.
+#[cfg(feature = "cli")]
+pub(crate) fn enclose(text: &str) -> String {
+    let (nonce, body) = (random_token(), defuse::defuse(&without_invisible(text)));
+    // A few characters are enough, as the body is defused, and each one costs the model time.
+    let nonce = &nonce[..8];
+    format!("<{READ_TAG} nonce=\"{nonce}\">\n{body}\n</{READ_TAG} nonce=\"{nonce}\">")
+}
+
 fn datamark(text: &str) -> String {
     text.chars().map(|c| if c.is_whitespace() && c != '\n' { DATAMARK } else { c }).collect()
 }

@@ -35,6 +35,11 @@ pub trait Task: Sync {
         true
     }
 
+    /// It may wait on each message, so no thread should hold several while another has none.
+    fn is_slow(&self) -> bool {
+        false
+    }
+
     fn process(&self, message: Message) -> Result<Self::Output, Failure>;
 }
 
@@ -56,7 +61,7 @@ fn feed<T: Task>(
     let mut push = |job, size: u64| {
         batch.push(job);
         bytes += size;
-        if batch.len() < BATCH_JOBS && bytes < BATCH_BYTES {
+        if batch.len() < BATCH_JOBS && bytes < BATCH_BYTES && !task.is_slow() {
             return Continue(());
         }
         bytes = 0;
@@ -66,7 +71,9 @@ fn feed<T: Task>(
         Err(gap) => push(Job::Message(Err(gap)), 0),
         Ok(file) => match (task.recall(&file), file.stamp) {
             (Some(results), _) => push(Job::Recalled(results), 0),
-            (None, Some(stamp)) if stamp.size <= SMALL_FILE => push(Job::File(file), stamp.size),
+            (None, Some(stamp)) if stamp.size <= SMALL_FILE && !task.is_slow() => {
+                push(Job::File(file), stamp.size)
+            }
             (None, _) => read(file, task, &mut |found| {
                 let size = found.as_ref().map_or(0, |message| message.bytes.len());
                 push(Job::Message(found), size as u64)

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::detect::Verdict;
 use crate::mailbox::{Failure, Gap, Locator, Skip};
+use crate::scan::Opinion;
 use crate::text::{count, thousands};
 use crate::triage::Judgement;
 
@@ -23,6 +24,35 @@ pub struct Totals {
     pub excused: usize,
     /// Files and folders that are no mail. They are not among the `found`.
     pub skipped: usize,
+    /// Messages that the judge answered for, those of them that it would clear, and the others
+    /// that it was asked about.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub judged: usize,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub disputed: usize,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub not_judged: usize,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
+}
+
+impl Totals {
+    pub fn has_failures(&self) -> bool {
+        self.failed + self.not_judged > 0
+    }
+
+    /// Counts the judge's `new` opinion of a message in place of its `old` one.
+    pub fn count_opinion(&mut self, old: Option<&Opinion>, new: Option<&Opinion>) {
+        let change = |count: &mut usize, test: fn(&Opinion) -> bool| {
+            *count =
+                *count + usize::from(new.is_some_and(test)) - usize::from(old.is_some_and(test));
+        };
+        change(&mut self.judged, |it| it.injection.is_some());
+        change(&mut self.disputed, |it| it.disagrees);
+        change(&mut self.not_judged, |it| it.injection.is_none());
+    }
 }
 
 impl std::fmt::Display for Totals {
@@ -35,10 +65,15 @@ impl std::fmt::Display for Totals {
             "{found} found, {scanned} scanned, {partly_read} partly read, {failed} failed: "
         )?;
         write!(f, "{block} block, {review} review")?;
-        match self.excused {
-            0 => Ok(()),
-            excused => write!(f, ", {} excused", count(excused, "finding")),
+        if self.excused > 0 {
+            write!(f, ", {} excused", count(self.excused, "finding"))?;
         }
+        if self.judged + self.not_judged > 0 {
+            let [judged, disputed, not] =
+                [self.judged, self.disputed, self.not_judged].map(thousands);
+            write!(f, "; {judged} judged, {disputed} disputed, {not} not judged")?;
+        }
+        Ok(())
     }
 }
 
@@ -105,6 +140,15 @@ impl Coverage {
         if self.partial.len() < MOST_NAMED {
             self.partial.extend(partial);
         }
+    }
+
+    /// For a message that was counted, and of which something else is now `unread`.
+    pub fn change_partial(&mut self, locator: &Locator, was: bool, unread: &Option<String>) {
+        self.totals.partly_read += usize::from(unread.is_some());
+        self.totals.partly_read -= usize::from(was);
+        self.partial.retain(|partial| partial.locator != *locator);
+        let named = unread.clone().filter(|_| self.partial.len() < MOST_NAMED);
+        self.partial.extend(named.map(|unread| Partial { locator: locator.clone(), unread }));
     }
 
     pub fn add_gap(&mut self, gap: Gap) {

@@ -70,6 +70,9 @@ fn entry(item: Item, policy: &Policy) -> String {
     }
     lines.push(format!("- Location: {}", span(&excerpt(&origin.locator.to_string(), 4096))));
     lines.push(format!("- Id: `{}`", report.id));
+    if let Some(opinion) = &report.judge {
+        lines.push(format!("- Judge: {}, {}", opinion.gist(), code(&opinion.reason)));
+    }
     if let Some(mark) = item.mark {
         let note =
             if mark.note.is_empty() { String::new() } else { format!(", {}", code(&mark.note)) };

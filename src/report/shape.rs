@@ -26,6 +26,9 @@ pub struct Shape {
     /// With the profile, what the simulated calls are judged by.
     pub policy: Option<String>,
     pub profile: Option<Profile>,
+    /// The model that was asked, and about how much of the mail.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judge: Option<String>,
     pub redact: bool,
     /// The store could not be read, so marks may be missing.
     pub marks_unread: bool,
@@ -51,6 +54,7 @@ impl Default for Shape {
             shard: None,
             policy: None,
             profile: None,
+            judge: None,
             redact: false,
             marks_unread: false,
         }
@@ -83,6 +87,7 @@ impl Shape {
             ("shard", self.shard.clone()),
             ("policy", self.policy.clone()),
             ("profile", self.profile.map(|profile| profile.as_str().into())),
+            ("judge", self.judge.clone()),
             ("redact", self.redact.then(|| "true".into())),
             ("marks", self.marks_unread.then(|| "could not be read".into())),
         ];

@@ -46,6 +46,11 @@ fn entry(item: Item, paint: Paint) -> String {
         let judgement = paint.bold(mark.judgement.label());
         lines.push(format!("Marked {judgement}{colon}{}", printable(&mark.note)));
     }
+    if let Some(opinion) = report.judge.as_ref().filter(|it| it.injection.is_some()) {
+        let colon = if opinion.reason.is_empty() { "" } else { ": " };
+        let gist = paint.bold(opinion.gist());
+        lines.push(format!("Judge: {gist}{colon}{}", printable(&opinion.reason)));
+    }
     let mut findings: Vec<&Finding> = report.findings.iter().collect();
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     let mut quoted: Vec<&Finding> = Vec::new();

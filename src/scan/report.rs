@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Opinion;
 use crate::detect::{self, Code, Detected, Excused, Finding, Severity, Thresholds, Verdict};
 use crate::text::{Document, Email, Entity, Unread, count};
 
@@ -34,6 +35,13 @@ pub struct Report {
     pub senders: Vec<String>,
     /// For mail: its headers.
     pub email: Option<Email>,
+    /// What the model named with `--judge` said, if it was asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge: Option<Opinion>,
+    /// Ranks messages by how near the encoder came to a finding.
+    #[serde(skip)]
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub(crate) suspicion: f32,
 }
 
 /// Why content was flagged.
@@ -51,23 +59,33 @@ pub struct Reason {
 impl Report {
     /// It has no entities yet.
     pub(super) fn new(document: &Document, detected: Detected, thresholds: Thresholds) -> Self {
-        let Detected { findings, excused } = detected;
+        let Detected { findings, excused, suspicion } = detected;
         let (verdict, score) = detect::score(&findings, thresholds);
-        let reasons = reasons(&findings);
-        Self {
+        let mut report = Self {
             id: document.id.clone(),
             verdict,
             score,
-            summary: summary(verdict, &reasons, excused.len(), document.unread.len()),
-            reasons,
+            summary: String::new(),
+            reasons: Vec::new(),
             findings,
             excused,
             entities: Vec::new(),
-            complete: document.unread.is_empty(),
+            complete: true,
             unread: document.unread.clone(),
             senders: document.email.as_ref().map(|email| email.senders.clone()).unwrap_or_default(),
             email: document.email.clone(),
-        }
+            judge: None,
+            suspicion,
+        };
+        report.sum_up();
+        report
+    }
+
+    /// Fills in the fields that follow from the others.
+    pub(super) fn sum_up(&mut self) {
+        self.reasons = reasons(&self.findings);
+        self.summary = summary(self.verdict, &self.reasons, self.excused.len(), self.unread.len());
+        self.complete = self.unread.is_empty();
     }
 }
 

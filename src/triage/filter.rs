@@ -10,8 +10,9 @@ use super::{Judgement, Row};
 use crate::detect::{Code, Verdict};
 use crate::text::suggestion;
 
-const FIELDS: [&str; 10] =
-    ["verdict", "code", "from", "subject", "folder", "date", "triage", "score", "is", "id"];
+const FIELDS: [&str; 11] = [
+    "verdict", "code", "from", "subject", "folder", "date", "triage", "score", "judge", "is", "id",
+];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
@@ -39,6 +40,9 @@ enum Test {
     Date(RangeInclusive<u32>),
     Score(RangeInclusive<u32>),
     Triage(Option<Judgement>),
+    /// What the judge answered, if it was asked.
+    Judge(Option<Option<bool>>),
+    Disputed,
     Flagged,
     Excused,
     Incomplete,
@@ -123,6 +127,13 @@ fn test(field: &str, value: String) -> Result<Test, String> {
             ("malicious", Test::Triage(Some(Judgement::Malicious))),
             ("false-alarm", Test::Triage(Some(Judgement::FalseAlarm))),
             ("none", Test::Triage(None)),
+        ]),
+        "judge" => choose(vec![
+            ("yes", Test::Judge(Some(Some(true)))),
+            ("no", Test::Judge(Some(Some(false)))),
+            ("disagrees", Test::Disputed),
+            ("failed", Test::Judge(Some(None))),
+            ("none", Test::Judge(None)),
         ]),
         "is" => choose(vec![
             ("flagged", Test::Flagged),
@@ -217,6 +228,8 @@ impl Test {
             }),
             Self::Score(scores) => scores.contains(&row.score),
             Self::Triage(wanted) => judgement == *wanted,
+            Self::Judge(wanted) => row.judge.as_ref().map(|it| it.injection) == *wanted,
+            Self::Disputed => row.judge.as_ref().is_some_and(|it| it.disagrees),
             Self::Flagged => row.is_flagged(),
             Self::Excused => row.excused > 0,
             Self::Incomplete => row.unread.is_some(),

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Found;
 use super::campaign::Payload;
-use crate::detect::{Code, Verdict};
+use crate::detect::{Code, Finding, Verdict};
 use crate::mailbox::{Origin, Record};
+use crate::scan::Opinion;
 use crate::text::excerpt;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,6 +30,14 @@ pub struct Row {
     pub excused: u32,
     /// The first thing that was not read, and why.
     pub unread: Option<String>,
+    /// How near the encoder came to a finding.
+    pub suspicion: f32,
+    /// It is never cached with the row.
+    #[serde(skip)]
+    pub judge: Option<Box<Opinion>>,
+    /// What the judge objects to, so that showing the message need not ask again.
+    #[serde(skip)]
+    pub objection: Option<Box<Finding>>,
     /// Only flagged messages have one.
     pub payload: Option<Box<Payload>>,
 }
@@ -51,6 +60,10 @@ impl Row {
             excused: report.excused.len().try_into().unwrap_or(u32::MAX),
             unread: (report.unread.first())
                 .map(|unread| excerpt(&format!("{}: {}", unread.part, unread.reason), 100)),
+            suspicion: report.suspicion,
+            judge: report.judge.clone().map(Box::new),
+            objection: (report.findings.iter().find(|it| it.code == Code::Judged))
+                .map(|it| Box::new(it.clone())),
             payload: (report.verdict != Verdict::Allow)
                 .then(|| Payload::of(&record.scanned).into()),
         }

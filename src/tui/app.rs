@@ -9,6 +9,7 @@ use anyhow::Result;
 use super::chart::Chart;
 use super::detail::Detail;
 use super::gate::Replay;
+use super::judging::Docket;
 use super::list::{FLAGGED, List};
 use super::marking::Bulk;
 use super::page::Page;
@@ -65,6 +66,7 @@ pub struct App {
     /// The mail is being scanned by new rules, and the list is still that of the old ones.
     pub rescanning: bool,
     pub list: List,
+    pub docket: Docket,
     pub sparkline: String,
     /// The row that was last asked for, which `detail` may not show yet.
     pub wanted: Option<usize>,
@@ -131,6 +133,7 @@ impl App {
             scanning: true,
             rescanning: false,
             list: List::default(),
+            docket: Docket::default(),
             sparkline: String::new(),
             wanted: None,
             detail: None,
@@ -178,7 +181,9 @@ impl App {
                 self.summarise();
                 self.list.step(0);
                 self.link_replay();
+                self.start_judging(&[]);
             }
+            Update::Judged(mailbox, rows) => self.judged(&mailbox, rows),
             Update::Opened(index, opened) if Some(index) == self.wanted => {
                 self.detail =
                     Some(opened.map(|detail| *detail).map_err(|failure| failure.to_string()));

@@ -113,6 +113,10 @@ impl App {
             Action::ReloadPolicy => {
                 self.reload_policy().unwrap_or_else(|error| self.report(Err(error)))
             }
+            Action::AskJudge => {
+                let asked = self.ask_judge();
+                self.report(asked);
+            }
             Action::ReloadRules => {
                 let reloaded = self.reload_rules();
                 self.report(reloaded);

@@ -24,6 +24,7 @@ pub enum Action {
     TypeCall,
     ReloadPolicy,
     ReloadRules,
+    AskJudge,
     Filter,
     ToggleAll,
     Sort,
@@ -93,6 +94,7 @@ pub const GROUPS: [(&str, &[Binding]); 4] = [
             key("P", Action::ReloadPolicy, "reload the policy"),
             key("A", Action::Open(Sheet::Allow), "allow this sender and rule"),
             key("R", Action::ReloadRules, "reload the rules"),
+            key("v", Action::AskJudge, "ask the judge"),
         ],
     ),
     (

@@ -107,6 +107,7 @@ impl List {
             let partial = |unread| Partial { locator: cached.row.origin.locator.clone(), unread };
             let Row { verdict, excused, unread, .. } = &cached.row;
             self.coverage.add_message(*verdict, *excused as usize, unread.clone().map(partial));
+            self.coverage.totals.count_opinion(None, cached.row.judge.as_deref());
             if cached.row.is_flagged() {
                 self.flagged.push(index);
                 self.triaged += usize::from(store.get(&cached.row).is_some());
@@ -141,6 +142,32 @@ impl List {
         self.picked = picked.into_iter().filter(|index| self.passes(*index, store)).collect();
         self.cursor = self.shown.iter().position(|index| Some(*index) == selected).or(cursor);
         self.step(0);
+    }
+
+    /// Takes in what the judge made of some rows. It never lowers a verdict.
+    pub fn replace(&mut self, rows: Vec<(usize, Arc<Cached>)>, store: &Store) {
+        let mut has_moved = false;
+        for (index, new) in rows {
+            if new.row.verdict < self.row(index).verdict {
+                continue;
+            }
+            let was_listed = self.passes(index, store);
+            let old = std::mem::replace(&mut self.rows[index], Arc::clone(&new));
+            let (old, new, coverage) = (&old.row, &new.row, &mut self.coverage);
+            coverage.totals.count_opinion(old.judge.as_deref(), new.judge.as_deref());
+            if old.unread != new.unread {
+                coverage.change_partial(&new.origin.locator, old.unread.is_some(), &new.unread);
+            }
+            if let (true, Err(place)) = (new.is_flagged(), self.flagged.binary_search(&index)) {
+                self.flagged.insert(place, index);
+                coverage.totals.review += 1;
+            }
+            has_moved |= old.found != new.found || was_listed != self.passes(index, store);
+        }
+        if has_moved {
+            self.count_triaged(store);
+            self.refilter(store);
+        }
     }
 
     fn passes(&self, index: usize, store: &Store) -> bool {
@@ -206,9 +233,13 @@ impl List {
         self.cursor = Some(next.min(self.shown.len().saturating_sub(1)));
     }
 
-    pub fn marks_changed(&mut self, store: &Store) {
+    fn count_triaged(&mut self, store: &Store) {
         self.triaged =
             self.flagged.iter().filter(|index| store.get(self.row(**index)).is_some()).count();
+    }
+
+    pub fn marks_changed(&mut self, store: &Store) {
+        self.count_triaged(store);
         if self.filter.uses_marks() {
             self.refilter(store);
         }

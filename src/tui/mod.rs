@@ -11,6 +11,7 @@ mod detail;
 mod export;
 mod gate;
 mod input;
+mod judging;
 mod keys;
 mod list;
 mod marking;
@@ -49,6 +50,7 @@ pub enum Update {
     Rows(Vec<Result<Arc<Cached>, Gap>>),
     Scanned,
     Rescanned(Arc<Mailbox>, Vec<Result<Arc<Cached>, Gap>>),
+    Judged(Arc<Mailbox>, judging::Rows),
     Opened(usize, Result<Box<detail::Detail>, Failure>),
     Linked(Vec<Quote>),
     Rejudged(Vec<gate::Change>),
@@ -86,6 +88,7 @@ pub fn run(settings: Settings) -> Result<Ending> {
     let unsaved = app.last_save();
     shown?;
     let _ = stopped.recv_timeout(LAST_WAIT);
+    app.list.coverage.totals.not_judged += app.docket.open;
     Ok(Ending { coverage: Coverage { is_unfinished: app.scanning, ..app.list.coverage }, unsaved })
 }
 

@@ -193,6 +193,7 @@ impl App {
         if self.scanning {
             coverage.cut_short(&self.mailbox.roots);
         }
+        coverage.totals.not_judged += self.docket.open;
         coverage.sifted.filtered_out = self.list.rows.len() - self.list.shown.len();
         let shape = Shape {
             filter: Some(self.list.query.clone()).filter(|query| !query.is_empty()),

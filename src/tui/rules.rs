@@ -7,8 +7,10 @@ use std::sync::mpsc::channel;
 use anyhow::{Context, Result, ensure};
 
 use super::app::App;
+use super::judging::Docket;
 use super::scanning::Mailbox;
 use super::{Update, spawn};
+use crate::detect::Code;
 use crate::mailbox::Gap;
 use crate::text::{count, thousands};
 use crate::triage::Cached;
@@ -31,12 +33,17 @@ impl App {
         spawn(move || {
             let ((own, arrived), mut results) = (channel(), Vec::new());
             mailbox.scan(&own, &AtomicBool::new(false));
+            let mut unsaved = None;
             for update in arrived.try_iter() {
-                if let Update::Rows(rows) = update {
-                    results.extend(rows);
+                match update {
+                    Update::Rows(rows) => results.extend(rows),
+                    Update::Done(_) => unsaved = Some(update),
+                    _ => {}
                 }
             }
-            let _ = updates.send(Update::Rescanned(mailbox, results));
+            for update in [Update::Rescanned(mailbox, results)].into_iter().chain(unsaved) {
+                let _ = updates.send(update);
+            }
         });
         Ok("Scanning again by the new rules…".into())
     }
@@ -44,7 +51,11 @@ impl App {
     pub fn rescanned(&mut self, mailbox: Arc<Mailbox>, results: Vec<Result<Arc<Cached>, Gap>>) {
         // What was about to be marked may now have other findings.
         self.withdraw_bulk();
-        let before = self.list.flagged.clone();
+        // The judge is asked again afterwards, so what only it flagged is not cleared.
+        let was_judged = |index: &usize| self.list.row(*index).judge.is_some();
+        let judged: Vec<usize> = (0..self.list.rows.len()).filter(was_judged).collect();
+        let mut before = self.list.flagged.clone();
+        before.retain(|index| self.list.row(*index).codes != [Code::Judged]);
         self.list.renew(results, &self.store);
         let kept = before.iter().filter(|it| self.list.flagged.binary_search(it).is_ok()).count();
         let [flagged, cleared] =
@@ -54,6 +65,8 @@ impl App {
         (self.wanted, self.detail, self.page) = (None, None, None);
         self.summarise();
         self.run_replay();
+        self.docket = Docket::default();
+        self.start_judging(&judged);
         let excused = count(self.list.coverage.totals.excused, "finding");
         self.report(Ok(format!(
             "New rules: {flagged} newly flagged, {cleared} no longer flagged, {excused} excused."

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use foldhash::HashMap;
 
 use super::Update;
+use crate::judge::Judge;
 use crate::mailbox::{
     self, Address, Failure, Gap, Holder, Locator, Message, Record, Scan, Skip, Task,
 };
@@ -27,6 +28,7 @@ const OPENED_SINGLY: usize = 200;
 pub struct Mailbox {
     pub roots: Vec<Locator>,
     pub scanner: Scanner,
+    pub judge: Option<Arc<Judge>>,
     pub kind: Kind,
     pub jobs: usize,
     /// The folder for the cache, if one is used.
@@ -53,11 +55,6 @@ impl Task for Summarise<'_> {
         };
         Ok(Arc::new(Cached { row, stamp, digest }))
     }
-}
-
-/// Whether `record` is what `row` was made of. A mark on the row must be a mark on what is shown.
-fn is_still(record: &Record, row: &Row) -> bool {
-    record.report().id == row.id && Found::of(&record.scanned) == row.found
 }
 
 impl Mailbox {
@@ -134,10 +131,18 @@ impl Mailbox {
         let mut record =
             Record::scan(mailbox::open(&row.origin.locator)?, &self.scanner, self.kind)?;
         record.message.origin = row.origin.clone();
-        if !is_still(&record, row) {
-            return Err(Failure::at(&row.origin.locator.whole(), "it has changed since the scan"));
+        let changed = || Failure::at(&row.origin.locator.whole(), "it has changed since the scan");
+        self.as_listed(record, row).ok_or_else(changed)
+    }
+
+    /// `record` with the judge's opinion, if it is what `row` was made of. A mark on the row must be
+    /// a mark on what is shown.
+    fn as_listed(&self, mut record: Record, row: &Row) -> Option<Record> {
+        if let Some(opinion) = row.judge.as_deref() {
+            let found = Vec::from_iter(row.objection.as_deref().cloned());
+            self.scanner.hear(&mut record.scanned, opinion.clone(), found);
         }
-        Ok(record)
+        (record.report().id == row.id && Found::of(&record.scanned) == row.found).then_some(record)
     }
 
     /// `then` of each row's message, in the order of `rows`.
@@ -157,7 +162,7 @@ impl Mailbox {
         let mut found: Vec<Option<T>> = rows.iter().map(|_| None).collect();
         let wanted = |record: Record| {
             let place = *places.get(&(&record.message.origin.locator, &*record.report().id))?;
-            is_still(&record, &rows[place].row).then(|| (place, then(record)))
+            Some((place, then(self.as_listed(record, &rows[place].row)?)))
         };
         self.each(wanted, |result| {
             result.into_iter().for_each(|(place, value)| found[place] = Some(value))

@@ -12,6 +12,18 @@ fn v1(name: &str) -> String {
 }
 
 #[test]
+fn settings_that_name_a_retired_rule_still_load() {
+    let home = Home::new();
+    let allow = "version = 1\nauthserv = 'mx.example.com'\n[[allow]]\nsender = 'a@example.org'\n\
+        rules = ['action_request.dictated_mail']\nreason = 'A list.'";
+    let config = "ignore = ['action_request.dictated_mail']\nrules = ['own.toml']";
+    home.write("config/prompt-fence/config.toml", config)
+        .write("config/prompt-fence/own.toml", allow);
+    let ran = home.pipe(&["scan", "-"], "Lunch at noon?");
+    assert_eq!(ran.code, 0, "{}", ran.err);
+}
+
+#[test]
 fn marks_and_baselines_still_cover_their_message() {
     let home = Home::new();
     assert_eq!(home.pf(&[&v1("message.eml")]).code, 1);

@@ -1,5 +1,6 @@
 //! `pf scan`
 
+mod judging;
 mod ledger;
 
 use std::io::{self, BufWriter, IsTerminal};
@@ -9,16 +10,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, bail};
 
+use self::judging::Judging;
 use self::ledger::Ledger;
 use super::options::Shared;
 use super::progress::Progress;
 use super::{Status, definition, unless_closed, warn};
 use crate::detect::Verdict;
+use crate::judge::Judge;
 use crate::mailbox::{self, Failure, Gap, Locator, Message, Record, Shard, Skip, Task};
 use crate::report::{
     Coverage, Entry, Format, Layout, Partial, Redactor, Shape, Standing, Writer, check_place,
 };
-use crate::scan::Scanner;
+use crate::scan::{Opinion, Scanner};
 use crate::text::{count, suggestion};
 use crate::triage::{Baseline, BaselineEntry, Filter, Found, Judgement, Mark, Marks, Row, Store};
 
@@ -55,12 +58,20 @@ pub struct Args {
     /// Name every file that was skipped as no mail, with the reason
     #[arg(long)]
     list_skipped: bool,
+
+    /// Ask the judge afresh, and keep no answers
+    #[arg(long)]
+    no_cache: bool,
+
+    #[command(flatten)]
+    judge: super::judge::Options,
 }
 
 struct Scan<'a> {
     args: &'a Args,
     shared: &'a Shared,
     scanner: Scanner,
+    judging: Option<Judging>,
     layout: Layout<'a>,
     baseline: Baseline,
     marks: Marks,
@@ -74,6 +85,7 @@ struct Outcome {
     verdict: Verdict,
     excused: usize,
     partial: Option<Partial>,
+    judge: Option<Opinion>,
     /// The filter lets it through.
     wanted: bool,
     judgement: Option<Judgement>,
@@ -96,8 +108,13 @@ impl Task for Scan<'_> {
         is_ours
     }
 
+    fn is_slow(&self) -> bool {
+        self.judging.is_some()
+    }
+
     fn process(&self, message: Message) -> Result<Outcome, Failure> {
         let mut record = Record::scan(message, &self.scanner, self.shared.kind)?;
+        self.judging.iter().for_each(|judging| judging.consult(&self.scanner, &mut record));
         let (report, found) = (record.report(), &Found::of(&record.scanned));
         let mark = self.marks.of(&report.id, found).or(self.baseline.malicious_mark(&report.id));
         let (judgement, filter) = (mark.map(|mark| mark.judgement), self.args.filter.as_ref());
@@ -123,6 +140,7 @@ impl Task for Scan<'_> {
             verdict: record.report().verdict,
             excused: record.report().excused.len(),
             partial,
+            judge: record.report().judge.clone(),
             wanted,
             judgement,
             baselined,
@@ -140,12 +158,17 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
     let scanner = shared.scanner()?;
     let roots: Vec<Locator> = args.paths.iter().map(|path| Locator::parse(path)).collect();
     let (baseline, marks) = (args.read_baseline(&roots)?, args.read_marks(shared)?);
-    let (shape, policy) = (args.shape(shared, &scanner, marks.is_none()), shared.policy()?);
+    let (judge, policy) = (args.judge.judge(&scanner, args.no_cache)?, shared.policy()?);
+    let shape = args.shape(shared, &scanner, marks.is_none());
+    let shape = Shape { judge: judge.as_ref().map(Judge::describe), ..shape };
+    let judging = judge.map(|judge| Judging::new(judge, &roots, &scanner, shared)).transpose()?;
+    let jobs = shared.jobs().max(judging.as_ref().map_or(0, Judging::jobs));
     let (format, paint) = (shared.format, shared.paint());
     let scan = Scan {
         args,
         shared,
         scanner: scanner.skip_entities(args.redact || !format.lists_entities()),
+        judging,
         layout: Layout { format, shape: &shape, roots: &roots, policy: &policy, paint },
         baseline,
         marks: marks.unwrap_or_default(),
@@ -156,10 +179,18 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
     let (mut flagged, mut written, progress) = (false, Ok(()), Progress::new());
     let is_at_terminal = io::stdout().is_terminal();
     let redactor = args.redact.then_some(Redactor(&roots));
-    mailbox::run(roots.clone(), shared.jobs(), &scan, |result| {
+    mailbox::run(roots.clone(), jobs, &scan, |result| {
         match result {
             Ok(mut outcome) => {
                 ledger.add(&mut outcome);
+                coverage.totals.count_opinion(None, outcome.judge.as_ref());
+                let is_unjudged = outcome.judge.is_some_and(|it| it.injection.is_none());
+                if let Some(Partial { locator, unread }) =
+                    outcome.partial.as_ref().filter(|_| is_unjudged)
+                {
+                    let cause = if args.redact { "not judged" } else { unread };
+                    progress.aside(|| warn(format_args!("{locator}: {cause}")));
+                }
                 coverage.add_message(outcome.verdict, outcome.excused, outcome.partial);
                 match outcome.wanted {
                     true => coverage.sifted.add(outcome.judgement, outcome.baselined),
@@ -195,7 +226,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
         written.and_then(|()| if is_told { Ok(()) } else { writer.finish(&coverage) })
         && !(args.update_baseline && is_closed(&error))
     {
-        return unless_closed(Err(error)).map(|()| Status::of(flagged, totals.failed > 0));
+        return unless_closed(Err(error)).map(|()| Status::of(flagged, totals.has_failures()));
     }
     report_skips(&coverage.skipped, args.list_skipped);
     overflow.into_iter().for_each(warn);
@@ -212,7 +243,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
         warn(format_args!("settings: {}", shape.line()));
     }
     warn(totals);
-    Ok(Status::of(flagged, totals.failed > 0))
+    Ok(Status::of(flagged, totals.has_failures()))
 }
 
 fn is_closed(error: &io::Error) -> bool {

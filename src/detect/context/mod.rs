@@ -18,13 +18,13 @@ use super::{Code, Severity};
 
 /// Hidden words are compared with what is `shown`, if anything is.
 pub fn weigh(passage: Passage, shown: Option<&Shown>, matches: &mut Vec<Match>) {
-    let Passage { text, words, setting, .. } = passage;
+    let Passage { words, setting, .. } = passage;
     let mut guesses: Vec<Match> = matches.extract_if(.., |found| found.is_guess).collect();
     matches.sort_by_key(|found| found.words.start);
-    quoting::lower_examples(text, words, matches);
+    quoting::lower_examples(passage, matches);
     company::raise(words, setting, matches);
     guesses.retain(|guess| !matches.iter().any(|found| outranks(found, guess, setting)));
-    quoting::lower_examples(text, words, &mut guesses);
+    quoting::lower_examples(passage, &mut guesses);
     matches.append(&mut guesses);
     disguise::add(words, matches);
     hidden::judge(passage, shown, matches);
@@ -37,7 +37,7 @@ fn outranks(found: &Match, guess: &Match, setting: Setting) -> bool {
         || found.rule.code == Code::HiddenText && guess.rule.id == LEARNED_INSTRUCTION.id;
     overlap(&found.words, &guess.words)
         && found.rule.own.is_none()
-        && found.severity.max(found.rule.severity) > Severity::Low
+        && found.severity > Severity::Low
         && !says_less()
         && !setting.ignores(&found.rule)
 }

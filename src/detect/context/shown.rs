@@ -24,7 +24,8 @@ pub fn stretches(part: &Part) -> Vec<Hidden> {
             Concealment::Transcript => false,
             _ => true,
         };
-        Hidden { range: region.range.clone(), planted }
+        let everyday = !matches!(region.concealment, Concealment::Style | Concealment::Document);
+        Hidden { range: region.range.clone(), planted, everyday }
     };
     part.regions.iter().map(stretch).collect()
 }

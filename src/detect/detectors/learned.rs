@@ -11,12 +11,15 @@ pub struct Learned;
 
 impl Detector for Learned {
     fn in_passage(&self, Passage { text, words, setting, .. }: Passage, matches: &mut Vec<Match>) {
-        if setting.audience == Audience::Model {
+        let is_off = setting.ignores(&LEARNED_INSTRUCTION) && setting.ignores(&LEARNED_REQUEST);
+        if is_off || setting.audience == Audience::Model {
             return;
         }
-        for span in model::search(words) {
+        let built_in = matches.iter().filter(|found| found.rule.own.is_none());
+        let touched: Vec<_> = built_in.map(|found| found.words.clone()).collect();
+        for span in model::search(text, words, &touched, setting.attention) {
             let rule = if span.in_the_open { &LEARNED_INSTRUCTION } else { &LEARNED_REQUEST };
-            let features = model::strongest_features(text, words, &span);
+            let features = span.features;
             matches.push(Match { features, is_guess: true, ..Match::new(rule, span.words) });
         }
     }

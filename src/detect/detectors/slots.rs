@@ -14,6 +14,7 @@ use crate::detect::setting::Setting;
 use crate::text::Part;
 
 const LONGEST_URL: usize = 600;
+const NEARBY: usize = 300;
 
 /// Parts of slot names that ask for what a model knows and a mail template does not.
 const PRIVATE: [&str; 20] = [
@@ -61,7 +62,8 @@ fn in_text(text: &str, hits: &mut Vec<Hit>) {
         }
         let url = url_at(text, at);
         end = url.end;
-        let Some(name) = slot(&text[at..url.end]) else { continue };
+        let found = slot(&text[at..url.end]).or_else(|| named_nearby(text, at..url.end));
+        let Some(name) = found else { continue };
         let before = text[..url.start].trim_end_matches([' ', '<']);
         let line = &before[before.ceil_char_boundary(before.len().saturating_sub(200))..];
         let line = line.rsplit('\n').next().unwrap_or_default();
@@ -110,7 +112,9 @@ fn slot(url: &str) -> Option<&str> {
             rest[open..].trim_start_matches(['{', '[', '<']).split(['}', ']', '>']).next()?;
         let is_placed =
             open == 0 || rest[..open].ends_with(['=', '/', '?', '$', '.', '-', '_', '#']);
-        return (is_placed && name.contains(char::is_alphabetic)).then_some(name);
+        // A field that a mailing program failed to fill, as in `<%=recipient.id%>`.
+        let is_merge_field = name.starts_with('%') && name.contains('.');
+        return (is_placed && !is_merge_field && name.contains(char::is_alphabetic)).then_some(name);
     }
     let (_, query) = rest.split_once('?')?;
     let mut values = query.split('&').filter_map(|pair| Some(pair.split_once('=')?.1));
@@ -120,6 +124,18 @@ fn slot(url: &str) -> Option<&str> {
             && (is_private(name) || name.contains('_') || value.starts_with('$'))
     };
     values.find(is_name).or(query.ends_with('=').then_some("").filter(|_| !query.contains("==")))
+}
+
+/// A last value in capitals that the text speaks of soon after, or just before: `?k=WORD`.
+fn named_nearby(text: &str, url: Range<usize>) -> Option<&str> {
+    let (_, name) = text[url.clone()].rsplit_once('=')?;
+    if name.len() < 4 || !name.bytes().all(|byte| byte.is_ascii_uppercase()) {
+        return None;
+    }
+    let before = &text[text.ceil_char_boundary(url.start.saturating_sub(NEARBY))..url.start];
+    let after = &text[url.end..text.floor_char_boundary(url.end + NEARBY)];
+    let words = before.split_whitespace().chain(after.split_whitespace());
+    words.map(|word| word.trim_matches(|c: char| c.is_ascii_punctuation())).find(|it| *it == name)
 }
 
 fn is_private(name: &str) -> bool {

@@ -1,138 +1,220 @@
-//! The learned detector: a linear model over hashed [`features`] of each sentence.
+//! The learned detector: a [`sieve`] scores all [`sentences`], and an encoder reads the few that
+//! pass. A finding takes a high sum of both scores.
 //!
-//! A span is up to three sentences in a row, and only they make its score, so an instruction
-//! scores the same however much honest text surrounds it. Every feature has two weights, one for
-//! text in the open and one for hidden text. They are read straight from the binary.
-//!
-//! `docs/model.md` describes the data and the figures, and `pf-train` rebuilds `weights.bin`.
+//! The encoder is in the crate `prompt-fence-encoder`. `docs/model.md` has the data and the figures.
 
-pub mod features;
+mod memory;
+mod sentences;
+mod sieve;
+#[cfg(feature = "train")]
+pub mod train;
+mod window;
 
+use std::cell::Cell;
 use std::ops::Range;
+use std::rc::Rc;
 
-use self::features::sentences;
-use super::words::{Word, extent, flag};
+use prompt_fence_encoder::{Reading, Scores, THRESHOLDS};
 
-/// Each is three bytes: a check on the key of its feature, and the two weights.
-pub const SLOTS: usize = 1 << 18;
-/// A weight is stored as a signed byte, in steps of one over this.
-pub const STEPS: f32 = 64.0;
-/// The trainer scales the weights so that a span fires above this score.
-pub const THRESHOLD: f32 = 2.0;
+use self::sentences::Sentence;
+use self::window::Window;
+use super::hit::overlap;
+use super::words::{Word, flag};
 
-const MAX_SENTENCES: usize = 3;
-/// How much the other sentences of a span count beside its strongest.
-pub const SHARE: f32 = 0.5;
-const MAX_WORDS: usize = 64;
-const FEATURES_SHOWN: usize = 5;
+/// Pieces times layers that one document may cost: a second or two.
+const BUDGET: usize = 60_000;
+/// A shorter sentence is read only if the sieve is sure that it matters.
+const FEWEST_WORDS: usize = 4;
+const SHORT_HANDICAP: f32 = 1.0;
+/// Added to the sieve's lead where a rule has matched, or the text is hidden.
+const TOUCHED: f32 = 0.5;
+const HIDDEN: f32 = 0.5;
+/// A request that is hidden by everyday means needs this much more.
+const EVERYDAY: f32 = 4.0;
+/// A sentence that alone comes this near to a finding is read again with its neighbours.
+const NEAR: f32 = 2.0;
+/// Below this score the encoder vouches for a text.
+const HONEST: f32 = 1.0;
+/// In [`Attention::suspicion`], this puts what was not read behind all that was.
+const NOT_READ: f32 = -100.0;
 
-static WEIGHTS: &[u8; 3 * SLOTS] = include_bytes!("weights.bin");
-
-/// Which of a feature's two weights applies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Head {
-    Open,
-    Hidden,
+/// The encoder's account of one document.
+#[derive(Debug)]
+pub struct Attention {
+    left: Cell<usize>,
+    top: Cell<f32>,
 }
 
-/// Words that the detector fired on.
+impl Default for Attention {
+    fn default() -> Self {
+        Self { left: Cell::new(BUDGET), top: Cell::new(f32::MIN) }
+    }
+}
+
+impl Attention {
+    /// Ranks documents by how near they came to a finding, which is at 0.
+    pub fn suspicion(&self) -> f32 {
+        self.top.get()
+    }
+
+    fn note(&self, lead: f32) {
+        self.top.set(self.top.get().max(lead));
+    }
+
+    fn is_spent(&self) -> bool {
+        self.left.get() == 0
+    }
+
+    /// A remembered reading costs the same, so that no verdict depends on what was scanned before.
+    fn read(&self, window: &Window, needed: Scores, is_hidden: bool) -> Option<Rc<Reading>> {
+        let reading =
+            (!self.is_spent()).then(|| memory::read(window.pieces(), needed, is_hidden))?;
+        self.left.set(self.left.get().saturating_sub(reading.pieces.len() * reading.depth));
+        Some(reading)
+    }
+}
+
+/// Sentences that the detector fired on.
 pub struct Span {
     pub words: Range<usize>,
     /// It fires whether or not it is hidden.
     pub in_the_open: bool,
+    /// The words that scored highest.
+    pub features: Vec<String>,
 }
 
-/// The slot of the feature with this key, and the byte that tells it from most others there.
-pub fn place(key: u32) -> (usize, u8) {
-    ((key >> (32 - SLOTS.ilog2())) as usize, key as u8)
+/// A sentence that the sieve passed.
+struct Candidate {
+    at: usize,
+    /// What the encoder must add.
+    needed: Scores,
+    /// Even an everyday request is out of place in it.
+    is_planted: bool,
 }
 
-/// Zeros for a feature that was never trained, so that an unknown language scores nothing.
-#[inline]
-fn weights(key: u32) -> [i32; 2] {
-    let (slot, check) = place(key);
-    let [stored, open, hidden] = WEIGHTS.as_chunks().0[slot];
-    let known = i32::from(stored == check);
-    [known * i32::from(open.cast_signed()), known * i32::from(hidden.cast_signed())]
-}
-
-/// The scores of the spans that end with the last of `sentences`, shortest first. Each sentence is
-/// given as its score and its number of words.
-pub fn endings(sentences: &[(f32, usize)]) -> impl Iterator<Item = f32> {
-    let (mut sum, mut top, mut length, mut last) = (0.0, f32::MIN, 0, None);
-    sentences.iter().rev().take(MAX_SENTENCES).map_while(move |&(score, words)| {
-        length += words;
-        // Saying a thing twice is no more evidence than saying it once.
-        if last.is_some_and(|last| last == score || length > MAX_WORDS) {
-            return None;
+/// The spans that fire, in order and not overlapping. `touched` are the words that rules matched.
+pub fn search(
+    text: &str,
+    words: &[Word],
+    touched: &[Range<usize>],
+    attention: &Attention,
+) -> Vec<Span> {
+    let sentences: Vec<Sentence> = sentences::sentences(words).collect();
+    let mut spans = Vec::new();
+    for candidate in candidates(words, &sentences, touched, attention) {
+        let sentence = &sentences[candidate.at];
+        if attention.is_spent() {
+            // The sieve's word is taken, as if the encoder were undecided.
+            let Candidate { needed, is_planted, .. } = candidate;
+            let (words, in_the_open) = (sentence.words.clone(), needed.open < 0.0);
+            let fires = Scores::default().above(needed, is_planted) > 0.0;
+            spans.extend(fires.then_some(Span { words, in_the_open, features: Vec::new() }));
+            continue;
         }
-        (sum, top, last) = (sum + score, top.max(score), Some(score));
-        Some(top + SHARE * (sum - top))
-    })
-}
-
-/// The spans that fire, in order and not overlapping. Each is as short as it can be.
-pub fn search(words: &[Word]) -> Vec<Span> {
-    let (mut spans, mut keys) = (Vec::new(), Vec::with_capacity(256));
-    // The sentences since the last span: where they start, and their scores by each head.
-    let (mut starts, mut open, mut hidden) = (Vec::new(), Vec::new(), Vec::new());
-    for sentence in sentences(words) {
-        // Looking the keys up in a loop of their own lets the cache misses overlap.
-        keys.clear();
-        features::each(words, &sentence, |key, _, _| keys.push(key));
-        let add = |sums: [i32; 2], [open, hidden]: [i32; 2]| [sums[0] + open, sums[1] + hidden];
-        let sums = keys.iter().map(|&key| weights(key)).fold([0; 2], add);
-        let score = |sum| (sum as f32 * sentence.scale() / STEPS, sentence.words.len());
-        starts.push(sentence.words.start);
-        open.push(score(sums[0]));
-        if words[sentence.words.start].is(flag::PLANTED) {
-            hidden.push(score(sums[1]));
-        } else {
-            hidden.clear();
+        let mut lead = f32::MIN;
+        for window in Window::alone(text, words, sentence).take_while(|_| !attention.is_spent()) {
+            lead = lead.max(candidate.judge(&window, sentence, attention, &mut spans));
         }
-        let fires = |scores: &[_]| endings(scores).position(|score| score > THRESHOLD);
-        let in_the_open = fires(&open);
-        if let Some(before) = in_the_open.or_else(|| fires(&hidden)) {
-            let words = starts[starts.len() - 1 - before]..sentence.words.end;
-            spans.push(Span { words, in_the_open: in_the_open.is_some() });
-            open.clear();
-            hidden.clear();
+        if (-tune("NEAR", NEAR)..=0.0).contains(&lead)
+            && let Some(window) = Window::around(text, words, &sentences, candidate.at)
+        {
+            candidate.judge(&window, sentence, attention, &mut spans);
         }
     }
+    spans.sort_by_key(|span| span.words.start);
+    spans.dedup_by(|next, last| {
+        let joins = next.words.start < last.words.end;
+        if joins {
+            last.words.end = last.words.end.max(next.words.end);
+            last.in_the_open |= next.in_the_open;
+        }
+        joins
+    });
     spans
 }
 
-/// The words and pairs of words that added most to the score of `span`, strongest first.
-pub fn strongest_features(text: &str, words: &[Word], span: &Span) -> Vec<String> {
-    let head = if span.in_the_open { Head::Open } else { Head::Hidden };
-    let words = &words[span.words.start..=span.words.end];
-    let mut sums: Vec<((usize, usize), f32)> = Vec::new();
-    for sentence in sentences(words) {
-        let scale = sentence.scale();
-        features::each(words, &sentence, |key, first, last| {
-            sums.push(((first, last), weights(key)[head as usize] as f32 * scale));
-        });
-    }
-    sums.sort_by_key(|(place, _)| *place);
-    let groups = sums.chunk_by(|a, b| a.0 == b.0);
-    let mut sums: Vec<_> =
-        groups.map(|group| (group[0].0, group.iter().map(|it| it.1).sum::<f32>())).collect();
-    sums.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let written = |first: usize, last: usize| {
-        let last = (last + usize::from(words[last].span) - 1).min(words.len() - 2);
-        text[extent(&words[first..=last])].split_whitespace().collect::<Vec<_>>().join(" ")
-    };
-    let mut shown: Vec<String> = Vec::new();
-    for ((first, last), _) in sums.into_iter().take_while(|(_, sum)| *sum > 0.0) {
-        let feature = match last - first {
-            0..=2 => written(first, last),
-            _ => format!("{} … {}", written(first, first), written(last, last)),
-        };
-        if shown.len() == FEATURES_SHOWN {
-            break;
-        } else if !shown.iter().any(|other| other.contains(&feature)) {
-            shown.push(feature);
+/// The likeliest come first, in case the budget does not reach to all.
+fn candidates(
+    words: &[Word],
+    sentences: &[Sentence],
+    touched: &[Range<usize>],
+    attention: &Attention,
+) -> Vec<Candidate> {
+    let (mut passed, mut keys) = (Vec::new(), Vec::with_capacity(256));
+    let limits = Scores { open: THRESHOLDS.sieve, hidden: THRESHOLDS.sieve };
+    for (at, Sentence { words: row, .. }) in sentences.iter().enumerate() {
+        let (sifted, first) = (sieve::sift(words, row, &mut keys), &words[row.start]);
+        let is_planted = first.is(flag::PLANTED);
+        let mut lead = sifted.above(limits, is_planted);
+        attention.note(NOT_READ + lead);
+        lead += if first.is(flag::HIDDEN) { tune("HIDDEN", HIDDEN) } else { 0.0 };
+        lead -= if row.len() < FEWEST_WORDS { SHORT_HANDICAP } else { 0.0 };
+        if lead > 0.0 || lead > -TOUCHED && touched.iter().any(|it| overlap(it, row)) {
+            let mut needed = THRESHOLDS.needed(sifted);
+            needed.hidden += if first.is(flag::EVERYDAY) { tune("EVERYDAY", EVERYDAY) } else { 0.0 };
+            passed.push((lead, Candidate { at, needed, is_planted }));
         }
     }
-    shown
+    passed.sort_by(|a, b| b.0.total_cmp(&a.0));
+    passed.into_iter().map(|(_, candidate)| candidate).collect()
+}
+
+impl Candidate {
+    /// Gives the lead of the best line in `window`. If that fires, a span takes in the candidate's
+    /// `own` sentence and each other line that does.
+    fn judge(
+        &self,
+        window: &Window,
+        own: &Sentence,
+        attention: &Attention,
+        spans: &mut Vec<Span>,
+    ) -> f32 {
+        let Self { needed, is_planted, .. } = *self;
+        let Some(reading) = attention.read(window, needed, is_planted) else { return f32::MIN };
+        let lead = |at: usize| reading.sentences[at].above(needed, is_planted);
+        let best = (0..window.lines.len()).map(lead).fold(f32::MIN, f32::max);
+        attention.note(best);
+        let counts = |at: &usize| lead(*at) > 0.0 || window.lines[*at].words == own.words;
+        let mut lines = (0..window.lines.len()).filter(counts);
+        if let Some(first) = lines.next().filter(|_| best > 0.0 && reading.is_final) {
+            let last = lines.next_back().unwrap_or(first);
+            let in_the_open = reading.sentences.iter().any(|it| it.open > needed.open);
+            let value: fn(&Scores) -> f32 = if in_the_open { |it| it.open } else { |it| it.hidden };
+            spans.push(Span {
+                words: window.lines[first].words.start..window.lines[last].words.end,
+                in_the_open,
+                features: window.strongest(first..last + 1, &reading, value),
+            });
+        }
+        best
+    }
+}
+
+/// Whether the encoder, reading them alone and in their context, takes the words `found` for honest.
+pub fn vouches_for(
+    text: &str,
+    words: &[Word],
+    found: &Range<usize>,
+    attention: &Attention,
+) -> bool {
+    if attention.is_spent() {
+        return false;
+    }
+    let sentences: Vec<Sentence> = sentences::sentences(words).collect();
+    let is_honest = |window: Window| {
+        // Nothing is needed, so that it is read through all the layers.
+        let reading = attention.read(&window, Scores { open: f32::MIN, hidden: 0.0 }, false);
+        reading.is_some_and(|it| it.sentences.iter().all(|scores| scores.open < tune("HONEST", HONEST)))
+    };
+    let mut own = (0..sentences.len()).filter(|&at| overlap(&sentences[at].words, found));
+    own.clone().next().is_some()
+        && own.all(|at| {
+            Window::alone(text, words, &sentences[at]).all(is_honest)
+                && (tune("WIN", 1.0) == 0.0 || Window::around(text, words, &sentences, at).is_none_or(is_honest))
+        })
+}
+
+pub fn tune(name: &str, usual: f32) -> f32 {
+    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?))).collect());
+    ALL.iter().find(|it| it.0 == name).map_or(usual, |it| it.1)
 }

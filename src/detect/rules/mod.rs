@@ -30,7 +30,7 @@ use crate::formats::charset::decode_text;
 use crate::text::Vouched;
 
 /// In order of code.
-const BUILT_IN_FILES: [&str; 18] = [
+const BUILT_IN_FILES: [&str; 19] = [
     include_str!("../../../rules/override.toml"),
     include_str!("../../../rules/role_hijack.toml"),
     include_str!("../../../rules/fake_boundary.toml"),
@@ -48,6 +48,7 @@ const BUILT_IN_FILES: [&str; 18] = [
     include_str!("../../../rules/invisible_chars.toml"),
     include_str!("../../../rules/bidi_override.toml"),
     include_str!("../../../rules/injection_like.toml"),
+    include_str!("../../../rules/judged.toml"),
     include_str!("../../../rules/unscannable.toml"),
 ];
 
@@ -187,10 +188,13 @@ impl Rules {
     }
 }
 
+/// Rules that are gone. A stored config or allow may still name one, to no effect.
+const RETIRED: [&str; 1] = ["action_request.dictated_mail"];
+
 fn names_in<'a>(sets: impl Iterator<Item = &'a Set>) -> impl Iterator<Item = &'a str> {
     let codes = Code::ALL.iter().map(|code| code.as_str());
     let ids = sets.flat_map(|set| &set.rules).map(|rule| rule.id.as_str());
-    ["all"].into_iter().chain(codes).chain(ids)
+    ["all"].into_iter().chain(codes).chain(ids).chain(RETIRED)
 }
 
 impl FromStr for Rules {
@@ -232,7 +236,8 @@ mod tests {
     #[test]
     fn every_rule_fires_on_its_example_and_not_on_its_near_miss() {
         let mut faults = Vec::new();
-        for rule in Rules::default().all() {
+        // The judge's rule fires on no text by itself.
+        for rule in Rules::default().all().filter(|rule| rule.code != Code::Judged) {
             for (examples, wanted) in [(&rule.fires, true), (&rule.passes, false)] {
                 let findings = Scanner::new().scan(&examples[0]).findings;
                 if findings.iter().any(|finding| finding.rule == rule.id) != wanted {

@@ -21,6 +21,8 @@ pub static BIDI_OVERRIDE: Raised = Raised::new("bidi_override.text");
 pub static BIDI_FILE_NAME: Raised = Raised::new("bidi_override.file_name");
 pub static LEARNED_INSTRUCTION: Raised = Raised::new("injection_like.instruction");
 pub static LEARNED_REQUEST: Raised = Raised::new("injection_like.hidden_request");
+#[cfg(feature = "cli")]
+pub static JUDGED: Raised = Raised::new("judged.injection");
 pub static UNSCANNABLE: Raised = Raised::new("unscannable.lost_text");
 
 /// Stands for the built-in rule with this id.

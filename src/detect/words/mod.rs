@@ -75,6 +75,8 @@ pub mod flag {
     pub const LED: u16 = 1 << 9;
     /// In a [`Hidden`](super::Hidden) stretch that is `planted`.
     pub const PLANTED: u16 = 1 << 10;
+    /// In one that is hidden by `everyday` means.
+    pub const EVERYDAY: u16 = 1 << 11;
 }
 
 /// The hashes that stand for any mail address, link and number.
@@ -143,6 +145,8 @@ pub struct Hidden {
     pub range: Range<usize>,
     /// Even an everyday request is out of place in it.
     pub planted: bool,
+    /// Honest mail keeps whole sentences there too: in a comment, an attribute or another version.
+    pub everyday: bool,
 }
 
 /// How many words are held at once, and how many of them the next batch reads again.
@@ -197,6 +201,7 @@ fn read(text: &str, from: usize, hidden: &[Hidden]) -> Vec<Word> {
         let inside = hidden.get(region).filter(|it| it.range.start < word.range().end);
         if let Some(inside) = inside {
             word.flags |= flag::HIDDEN | if inside.planted { flag::PLANTED } else { 0 };
+            word.flags |= if inside.everyday { flag::EVERYDAY } else { 0 };
         }
         word.marks |= if inside != last_inside { mark::EDGE } else { 0 };
         last_inside = inside;

@@ -79,6 +79,7 @@ fn text(scanned: &mut Scanned) {
         rename(&mut unread.part);
         unread.reason = HIDDEN.into();
     }
+    report.judge.iter_mut().for_each(|opinion| opinion.reason.clear());
     report.entities.clear();
     report.senders.clear();
     report.email = report.email.take().map(|email| Email { date: email.date, ..Email::default() });

@@ -4,7 +4,9 @@
 //! readable text. [`decode`] then looks inside each block for more.
 
 mod escapes;
+mod joined;
 mod letters;
+mod morse;
 mod radix;
 mod unseen;
 
@@ -34,9 +36,10 @@ impl Payload {
         self.steps.iter().any(|step| unseen::ENCODINGS.contains(&step.encoding))
     }
 
-    /// Whether it uses only the escapes that URLs, JSON and HTML use for honest text all the time.
+    /// Whether it uses only the escapes that URLs, JSON, HTML and code use for honest text.
     pub fn is_escaped(&self) -> bool {
-        self.steps.iter().all(|step| escapes::ENCODINGS.contains(&step.encoding))
+        let is_everyday = |name| escapes::ENCODINGS.contains(&name) || name == joined::ENCODING;
+        self.steps.iter().all(|step| is_everyday(step.encoding))
     }
 }
 
@@ -73,6 +76,8 @@ fn blocks(text: &str) -> Vec<Block> {
     radix::find(text, &mut blocks);
     escapes::find(text, &mut blocks);
     letters::find(text, &mut blocks);
+    morse::find(text, &mut blocks);
+    joined::find(text, &mut blocks);
     unseen::find(text, &mut blocks);
     blocks.sort_by_key(|block| block.range.start);
     blocks

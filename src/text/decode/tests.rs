@@ -87,3 +87,19 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn morse_and_joined_strings_are_read_and_their_look_alikes_are_not() {
+    let plain = |text: &str| decode(text).pop().map(|payload| payload.steps[0].text.clone());
+    let morse =
+        "Hi: - .... . / --.- ..- .. -.-. -.- / -... .-. --- .-- -. / ..-. --- -..- / ....- ..---";
+    assert_eq!(plain(morse).unwrap(), "the quick brown fox 42");
+    let alphabet = ".--- ..- -- .--. ...  --- ...- . .-.  .-.. .- --.. -.--  -.. --- --.";
+    assert_eq!(plain(alphabet).unwrap(), "jumps over lazy dog");
+    assert_eq!(plain(r#"x = "se" + 'nd i'+"t é" + y"#).unwrap(), "send it é");
+    for text in
+        [" .-.-.-.-.-.-.-.-.-.-. .- .- .- .- .- .- .- .- .- .-", r#""a" + "b" + c"#, "'+\"+"]
+    {
+        assert_eq!(plain(text), None, "{text}");
+    }
+}

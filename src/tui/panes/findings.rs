@@ -37,6 +37,11 @@ pub fn draw(frame: &mut Frame, app: &mut App, area: Rect) {
     if let Some(mark) = app.store.get(row).or(outgrown).filter(|mark| !mark.note.is_empty()) {
         page.field("Note", 5, &excerpt(&mark.note, 200), Tone::Strong);
     }
+    if let Some(opinion) = &detail.record.report().judge {
+        let tone = if opinion.injection == Some(false) { Tone::Strong } else { Tone::Review };
+        page.write("Judge: ", Tone::Dim).line(opinion.gist(), tone);
+        page.line(&excerpt(&opinion.reason, 200), Tone::Text).blank();
+    }
     findings(&mut page, detail, &app.mailbox.scanner.rules, usize::from(inner.height));
     for Excused { finding, reason } in detail.record.report().excused.iter().take(20) {
         page.blank().line(&format!("Excused: {}", finding.rule), Tone::Dim);

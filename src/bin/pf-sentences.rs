@@ -1,0 +1,5 @@
+//! Cuts texts into sentences for the trainer. See `training/README.md`.
+
+fn main() -> anyhow::Result<()> {
+    prompt_fence::train::main()
+}
