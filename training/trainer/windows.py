@@ -85,7 +85,9 @@ def tensors(windows: Sequence[Window], device: torch.device) -> tuple[Tensor, Te
 
 
 def half_precision(device: torch.device) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda")
+    """It halves the time where the processor has instructions for it, and is slow elsewhere."""
+    is_native = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=is_native)
 
 
 @torch.no_grad()
