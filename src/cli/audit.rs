@@ -50,6 +50,10 @@ pub struct Args {
     #[arg(long)]
     redact: bool,
 
+    /// The name that your marks get [default: your login name]
+    #[arg(long, value_name = "NAME")]
+    reviewer: Option<String>,
+
     #[command(flatten)]
     judge: super::judge::Options,
 }
@@ -82,7 +86,11 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
     let judge = args.judge.judge(&scanner, args.no_cache)?;
     let shape = Shape { judge: judge.as_ref().map(Judge::describe), ..shared.shape(&scanner) };
     let Ending { coverage, unsaved } = tui::run(Settings {
-        title: if args.demo { "sample".into() } else { names.join(" ") },
+        title: match names.len() {
+            0 => "sample".into(),
+            1..=3 => names.join(" "),
+            more => format!("{} and {} more", names[0], more - 1),
+        },
         mailbox: Mailbox {
             roots,
             scanner,
@@ -98,6 +106,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
         },
         filter: filter.transpose().context("--filter")?,
         log,
+        reviewer: args.reviewer.clone().or_else(login_name).unwrap_or_default(),
         shape: Shape { redact: args.redact, fail_on: Shape::default().fail_on, ..shape },
         rule_files: shared.rules.clone(),
         read_rules: rule_files::read_all,
@@ -112,6 +121,10 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
     }
     let failed = coverage.is_unfinished || coverage.totals.has_failures() || unsaved.is_some();
     Ok(Status::of(false, failed))
+}
+
+fn login_name() -> Option<String> {
+    ["USER", "LOGNAME", "USERNAME"].iter().find_map(|name| std::env::var(name).ok())
 }
 
 fn unpack_sample(

@@ -132,7 +132,7 @@ fn read(files: &[PathBuf], shared: &Shared, guard: &mut Guard) -> Result<bool> {
         &task,
         |result| {
             match result {
-                Ok(Record { message, scanned }) => {
+                Ok(Record { message, scanned, .. }) => {
                     guard.remember(&scanned, &message.origin.locator.to_string())
                 }
                 Err(Gap::Skipped(_)) => {}

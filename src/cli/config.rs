@@ -28,6 +28,8 @@ const NOT_SETTINGS: &[&str] = &[
     "shard",
     "replay",
     "update-baseline",
+    "evidence",
+    "prefer",
 ];
 
 /// Reads the command line, with defaults from the config file.
@@ -50,7 +52,7 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Cli> {
 
 /// Of a repeated option on both sides of a command's name, clap keeps only one side.
 fn refuse_lost_values(arguments: &[OsString], matches: &ArgMatches) -> Result<()> {
-    for name in ["rules", "ignore"] {
+    for name in ["rules", "ignore", "authserv"] {
         let option = format!("--{name}");
         let words =
             arguments.iter().take_while(|word| *word != "--").map(|it| it.to_string_lossy());

@@ -11,6 +11,7 @@ mod fence;
 mod generate;
 mod hook;
 mod judge;
+mod marks;
 mod options;
 mod progress;
 mod replay;
@@ -60,6 +61,9 @@ enum Command {
     Replay(replay::Args),
     /// List the rules, explain one, or test a file of your own
     Rules(rules::Args),
+    /// Share triage marks with a team
+    #[command(subcommand)]
+    Marks(marks::Command),
     /// Check a language model before you name it with --judge
     Judge(judge::Args),
     /// Serve the fence and the gate over MCP, on standard input and output
@@ -130,6 +134,7 @@ fn run() -> Result<Status> {
         Command::Fence(args) => fence::run(&args, &shared),
         Command::Check(args) => check::run(&args, &shared),
         Command::Replay(args) => replay::run(&args, &shared),
+        Command::Marks(command) => marks::run(&command, &shared),
         Command::Judge(args) => judge::run(&args, &shared),
         Command::Rules(args) => rules::run(&args, &shared),
     }

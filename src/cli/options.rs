@@ -39,6 +39,10 @@ pub struct Shared {
     #[arg(long, value_name = "FILE", global = true)]
     pub rules: Vec<PathBuf>,
 
+    /// Your own mail servers, as Authentication-Results names them, with commas between
+    #[arg(long, value_name = "NAMES", global = true, value_delimiter = ',')]
+    authserv: Vec<String>,
+
     /// Codes or rule ids to ignore, with commas between; `all` turns detection off
     #[arg(long, value_name = "NAMES", global = true, value_delimiter = ',')]
     ignore: Vec<String>,
@@ -136,7 +140,9 @@ impl Shared {
     }
 
     pub fn scanner_with(&self, rules: Rules) -> Result<Scanner> {
-        let scanner = Scanner::new().rules(rules).review_at(self.review_at).block_at(self.block_at);
+        let mut scanner =
+            Scanner::new().rules(rules).review_at(self.review_at).block_at(self.block_at);
+        scanner.servers = self.authserv.iter().map(|name| name.trim().to_lowercase()).collect();
         self.ignore
             .iter()
             .map(String::as_str)

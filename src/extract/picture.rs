@@ -24,7 +24,10 @@ pub fn read_notes(bytes: &[u8], place: &Place, reader: &mut Reader) {
             }
             notes.extend(reader.unpack(ZlibDecoder::new(packed), place));
             notes.push(0);
-        } else if matches!(kind, b"tEXt" | b"iTXt" | b"eXIf" | b"EXIF" | b"XMP " | [0xfe | 0xe1 | 0xed]) {
+        } else if matches!(
+            kind,
+            b"tEXt" | b"iTXt" | b"eXIf" | b"EXIF" | b"XMP " | [0xfe | 0xe1 | 0xed]
+        ) {
             notes.extend(contents.iter().chain(&[0]));
         }
         rest = after;
@@ -49,7 +52,8 @@ fn jpeg_segment(bytes: &[u8]) -> Block<'_> {
     let bytes = bytes.strip_prefix(b"\xff\xd8").unwrap_or(bytes);
     let fill = bytes.iter().take_while(|&&byte| byte == 0xff).count();
     let (kind, rest) = bytes[fill..].split_at_checked(1).filter(|it| fill > 0 && it.0 != [0xda])?;
-    let (contents, rest) = rest.split_at_checked(u16::from_be_bytes(*rest.first_chunk()?).into())?;
+    let (contents, rest) =
+        rest.split_at_checked(u16::from_be_bytes(*rest.first_chunk()?).into())?;
     Some((kind, contents.get(2..)?, rest))
 }
 

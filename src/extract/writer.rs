@@ -198,7 +198,12 @@ impl Writer {
     pub fn link(&mut self, url: &str, start: usize, image: bool, hidden: bool) {
         let end = self.part.text.len();
         let range = end - self.part.text[start..].trim_start().len()..end;
-        self.part.links.push(Link { url: url.to_owned(), range, image, hidden });
+        self.part.links.push(Link {
+            url: crate::text::unwrap_link(url).into(),
+            range,
+            image,
+            hidden,
+        });
     }
 
     /// Gives `hiding` to the visible text that was written since `start`.

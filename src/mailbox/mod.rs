@@ -17,7 +17,9 @@ mod landmark;
 mod layout;
 mod locator;
 mod mbox;
+mod name;
 mod outlook;
+mod provenance;
 mod record;
 mod run;
 mod shard;
@@ -35,6 +37,7 @@ pub use gap::{Failure, Gap, Skip};
 pub use locator::{Address, Locator};
 #[cfg(fuzzing)]
 pub use outlook::read_pst_blocks;
+pub use provenance::Provenance;
 pub use record::{Record, Scan, report_on};
 pub use run::{STACK_BYTES, Task, run};
 pub use shard::Shard;
@@ -79,6 +82,8 @@ pub struct Stamp {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     pub locator: Locator,
+    /// Whose mail it is.
+    pub mailbox: String,
     pub folder: String,
     /// The mail program has marked it deleted.
     pub deleted: bool,
@@ -102,6 +107,13 @@ pub struct Message {
     pub bytes: Vec<u8>,
     /// What belongs to it and is not in `bytes`.
     pub missing: Vec<Unread>,
+}
+
+impl Message {
+    /// The kind that the user `asked` for, or what its container says if that is `Auto`.
+    pub fn kind_for(&self, asked: Kind) -> Kind {
+        if asked == Kind::Auto { self.kind } else { asked }
+    }
 }
 
 /// Reads `bytes` as a mailbox, checks that the locator of each message in an mbox finds that

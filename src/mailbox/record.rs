@@ -1,8 +1,10 @@
 //! A message from a mailbox, scanned: what the commands and the screen work with.
 
+use std::sync::OnceLock;
+
 use sha2::{Digest, Sha256};
 
-use super::{Failure, Message, Task};
+use super::{Failure, Message, Provenance, Task};
 use crate::extract::{WHOLE_INPUT, extract};
 use crate::scan::{Report, Scanned, Scanner};
 use crate::text::{Document, Kind, Unread, excerpt};
@@ -11,6 +13,10 @@ use crate::text::{Document, Kind, Unread, excerpt};
 pub struct Record {
     pub message: Message,
     pub scanned: Scanned,
+    /// The user's own servers.
+    servers: Vec<String>,
+    /// Most reports never ask for it.
+    provenance: OnceLock<Provenance>,
 }
 
 /// The task that scans each message and hands it to `then`.
@@ -32,7 +38,7 @@ impl Record {
     /// Scans `message` as `kind`, or as what its container says if that is `Auto`. A file that
     /// cannot be read at all is a failure, since a message was expected.
     pub fn scan(message: Message, scanner: &Scanner, kind: Kind) -> Result<Self, Failure> {
-        let kind = if kind == Kind::Auto { message.kind } else { kind };
+        let kind = message.kind_for(kind);
         let scanned = scanner.examine_with(&message.bytes, || {
             let mut document = extract(&message.bytes, kind);
             document.unread.extend_from_slice(&message.missing);
@@ -48,7 +54,24 @@ impl Record {
             let cause = format!("no message or text in it: {}", unread.reason);
             return Err(Failure::at(&message.origin.locator, cause));
         }
-        Ok(Self { message, scanned })
+        let servers = [&scanner.servers, scanner.rules.servers()].concat();
+        Ok(Self { message, scanned, servers, provenance: OnceLock::new() })
+    }
+
+    pub fn provenance(&self) -> &Provenance {
+        let of = |email| Provenance::of(&self.message.bytes, email, &self.servers);
+        self.provenance.get_or_init(|| self.report().email.as_ref().map(of).unwrap_or_default())
+    }
+
+    /// Leaves of its provenance only the results of the checks.
+    pub fn redact_provenance(&mut self) {
+        let checks = self.provenance().checks;
+        self.provenance = Provenance { checks, ..Provenance::default() }.into();
+    }
+
+    /// As written, or nothing.
+    pub fn message_id(&self) -> &str {
+        self.report().email.as_ref().map_or("", |email| &email.message_id)
     }
 
     pub fn report(&self) -> &Report {

@@ -12,7 +12,7 @@ use crate::triage::{Baseline, BaselineEntry};
 pub struct NewBaseline;
 
 impl Output for NewBaseline {
-    fn lists(&self, standing: &Standing) -> bool {
+    fn lists(&self, standing: &Standing, _: &Shape) -> bool {
         standing.notable
     }
 

@@ -5,12 +5,12 @@ use super::{Coverage, Shape};
 use crate::mailbox::{Failure, report_on};
 use crate::text::{defang, excerpt, printable};
 
-const HEADER: &str = "verdict,score,date,from,subject,folder,codes,evidence,complete,triage,note,id,locator,settings\n";
+const HEADER: &str = "verdict,score,date,from,subject,folder,codes,evidence,complete,triage,note,id,locator,settings,mailbox,message_id,checks\n";
 
 pub struct Csv;
 
 impl Output for Csv {
-    fn lists(&self, _: &Standing) -> bool {
+    fn lists(&self, _: &Standing, _: &Shape) -> bool {
         true
     }
 
@@ -48,6 +48,9 @@ fn entry(item: Item, shape: &Shape) -> String {
         &report.id,
         &origin.locator.to_string(),
         &shape.line(),
+        &origin.mailbox,
+        item.record.message_id(),
+        &item.record.provenance().checks_line(),
     ])
 }
 
@@ -60,10 +63,11 @@ fn failure(failure: &Failure, shape: &Shape) -> String {
     let settings = &shape.line();
     row([
         verdict, score, "", "", "", "", codes, cause, "false", "", "", &report.id, place, settings,
+        "", "", "",
     ])
 }
 
-fn row(cells: [&str; 14]) -> String {
+pub fn row<const N: usize>(cells: [&str; N]) -> String {
     let mut row = csv::WriterBuilder::new().buffer_capacity(1024).from_writer(Vec::new());
     // Writing to memory cannot fail.
     let _ = row.write_record(cells.map(inert));

@@ -8,14 +8,14 @@ use serde_json::json;
 use super::output::{Entry, Item, Kept, Layout, Output, Standing};
 use super::{Coverage, Shape};
 use crate::formats::json::to_json;
-use crate::mailbox::{Failure, Skip, report_on};
+use crate::mailbox::{Failure, Provenance, Skip, report_on};
 use crate::scan::Report;
 use crate::triage::Mark;
 
 pub struct Json;
 
 impl Output for Json {
-    fn lists(&self, _: &Standing) -> bool {
+    fn lists(&self, _: &Standing, _: &Shape) -> bool {
         true
     }
 
@@ -43,7 +43,7 @@ impl Output for Json {
 pub struct JsonLines;
 
 impl Output for JsonLines {
-    fn lists(&self, _: &Standing) -> bool {
+    fn lists(&self, _: &Standing, _: &Shape) -> bool {
         true
     }
 
@@ -65,14 +65,21 @@ struct Line<'a> {
     version: u32,
     path: Cow<'a, str>,
     locator: String,
+    mailbox: &'a str,
     folder: &'a str,
     deleted: bool,
+    message_id: Option<&'a str>,
+    provenance: &'a Provenance,
     #[serde(flatten)]
     report: &'a Report,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     baselined: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     triage: Option<&'a Mark>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    marked_by: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    marked_at: Option<jiff::Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
     settings: Option<&'a Shape>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -86,11 +93,16 @@ fn entry(item: Item, shape: Option<&Shape>) -> String {
         version: 1,
         path: origin.locator.address.text(),
         locator: origin.locator.to_string(),
+        mailbox: &origin.mailbox,
+        message_id: Some(item.record.message_id()).filter(|id| !id.is_empty()),
+        provenance: item.record.provenance(),
         folder: &origin.folder,
         deleted: origin.deleted,
         report: item.record.report(),
         baselined: item.baselined,
         triage: item.mark,
+        marked_by: item.mark.map_or("", |mark| &mark.by),
+        marked_at: item.mark.and_then(|mark| mark.at),
         settings: shape.filter(|shape| !shape.unusual().is_empty()),
         failure: None,
     })
@@ -102,11 +114,16 @@ fn failure(failure: &Failure, shape: &Shape) -> String {
         version: 1,
         path: failure.locator.address.text(),
         locator: failure.locator.to_string(),
+        mailbox: "",
+        message_id: None,
+        provenance: &Provenance::default(),
         folder: "",
         deleted: false,
         report: &report_on(failure),
         baselined: false,
         triage: None,
+        marked_by: "",
+        marked_at: None,
         settings: Some(shape).filter(|shape| !shape.unusual().is_empty()),
         failure: Some(&failure.cause),
     })

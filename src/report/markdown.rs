@@ -1,8 +1,6 @@
 //! A Markdown report fit for a ticket. Message text appears only inside code spans, defanged.
 
-use std::collections::BTreeSet;
-
-use super::output::{Entry, Item, Kept, Layout, Output, headers};
+use super::output::{Entry, Item, Kept, Layout, Output, headers, particulars};
 use super::{Coverage, Partial, Shape};
 use crate::detect::{Excused, Verdict};
 use crate::gate::{Policy, what_if};
@@ -47,27 +45,12 @@ fn field(label: &str, values: &[String]) -> Option<String> {
 
 fn entry(item: Item, policy: &Policy) -> String {
     let (report, origin) = (item.record.report(), &item.record.message.origin);
-    let [from, subject, date] = headers(report);
+    let [_, subject, _] = headers(report);
     let title = if subject.is_empty() { String::new() } else { format!(": {}", code(subject)) };
     let verdict = report.verdict.as_str().to_uppercase();
     let mut lines = vec![format!("## {verdict} {}{title}\n\n{}\n", report.score, report.summary)];
-    let email = report.email.clone().unwrap_or_default();
-    let others = email
-        .delivered_to
-        .iter()
-        .filter(|address| !email.to.iter().any(|to| to.to_lowercase().contains(address.as_str())));
-    let delivered_to: BTreeSet<String> = others.cloned().collect();
-    for (label, values) in [
-        ("From", &[from.to_owned()][..]),
-        ("Reply-To", &email.reply_to),
-        ("To", &email.to),
-        ("Delivered to", &Vec::from_iter(delivered_to)),
-        ("Date", &[date.to_owned()]),
-        ("Message-ID", &[email.message_id]),
-        ("Folder", std::slice::from_ref(&origin.folder)),
-    ] {
-        lines.extend(field(label, values));
-    }
+    lines
+        .extend(particulars(item.record).iter().filter_map(|(label, values)| field(label, values)));
     lines.push(format!("- Location: {}", span(&excerpt(&origin.locator.to_string(), 4096))));
     lines.push(format!("- Id: `{}`", report.id));
     if let Some(opinion) = &report.judge {
@@ -76,7 +59,9 @@ fn entry(item: Item, policy: &Policy) -> String {
     if let Some(mark) = item.mark {
         let note =
             if mark.note.is_empty() { String::new() } else { format!(", {}", code(&mark.note)) };
-        lines.push(format!("- Triage: **{}**{note}", mark.judgement.label()));
+        let signature = Some(mark.signature()).filter(|it| !it.is_empty());
+        let signature = signature.map(|it| format!(" ({})", span(it.trim()))).unwrap_or_default();
+        lines.push(format!("- Triage: **{}**{note}{signature}", mark.judgement.label()));
     }
     for unread in report.unread.iter().take(SHOWN) {
         lines.push(format!("- Not read: {}", code(&format!("{}: {}", unread.part, unread.reason))));

@@ -6,14 +6,18 @@
 //! the report's [`Shape`].
 
 mod baseline;
+mod chart;
 mod coverage;
 mod csv;
+mod evidence;
+mod html;
 mod indicators;
 mod json;
 mod markdown;
 mod output;
 mod paint;
 mod place;
+mod purge;
 mod redact;
 mod rulings;
 mod sarif;
@@ -21,7 +25,9 @@ mod shape;
 mod text;
 
 pub use baseline::save as save_baseline;
+pub use chart::{Chart, day};
 pub use coverage::{Coverage, Partial, Totals};
+pub use evidence::{Evidence, Exhibit};
 pub use indicators::indicators;
 pub use output::{Entry, Layout, Standing, Writer};
 pub use paint::Paint;
@@ -46,6 +52,10 @@ pub enum Format {
     /// A report fit for a ticket
     #[value(alias = "md")]
     Markdown,
+    /// One page for a browser, with charts and both views of each message
+    Html,
+    /// Mailbox and Message-ID of what is to be removed, as CSV
+    Purge,
     /// SARIF 2.1.0, for code scanning
     Sarif,
     /// The addresses, links and accounts that attacks name
@@ -62,10 +72,22 @@ impl Format {
             Self::Jsonl => &json::JsonLines,
             Self::Csv => &csv::Csv,
             Self::Markdown => &markdown::Markdown,
+            Self::Html => &html::Html,
+            Self::Purge => &purge::Purge,
             Self::Sarif => &sarif::Sarif,
             Self::Indicators => &indicators::Indicators,
             Self::Baseline => &baseline::NewBaseline,
         }
+    }
+
+    /// Fails if it is made of message text, and that is to be left out.
+    pub fn check_redaction(self, redact: bool) -> anyhow::Result<()> {
+        let is_all_text = matches!(self, Self::Indicators | Self::Purge);
+        anyhow::ensure!(
+            !(redact && is_all_text),
+            "this format is message text, so --redact would leave nothing"
+        );
+        Ok(())
     }
 
     /// Whether it shows the addresses and links in a message, which take time to find.

@@ -1,17 +1,18 @@
 //! The [`Output`] trait, and the steps that are the same for every format.
 
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use super::{Coverage, Format, Paint, Redactor, Shape};
 use crate::gate::Policy;
 use crate::mailbox::{Locator, Record};
 use crate::scan::Report;
-use crate::triage::{Digest, Found, Mark, digests, is_outside_the_id};
+use crate::triage::{Digest, Found, Mark, Row, digests, is_outside_the_id};
 
 pub trait Output: Sync {
     /// Whether a message has a place in the report.
-    fn lists(&self, standing: &Standing) -> bool {
+    fn lists(&self, standing: &Standing, _: &Shape) -> bool {
         standing.notable && !standing.baselined
     }
 
@@ -22,6 +23,16 @@ pub trait Output: Sync {
     /// Whether it needs [`Item::digests`].
     fn tells_findings_apart(&self) -> bool {
         false
+    }
+
+    /// Whether it needs [`Item::row`].
+    fn groups_messages(&self) -> bool {
+        false
+    }
+
+    /// What it must know of a message that it does not list.
+    fn bystander(&self, _message_id: &str, _id: &str) -> Entry {
+        Entry::None
     }
 
     fn opening(&self) -> &'static str {
@@ -40,8 +51,8 @@ pub trait Output: Sync {
         false
     }
 
-    /// What there will be no room for, if anything.
-    fn overflow(&self, _kept: &Kept) -> Option<String> {
+    /// What the person who runs it must be told, if anything.
+    fn caveat(&self, _kept: &Kept) -> Option<String> {
         None
     }
 
@@ -68,6 +79,8 @@ pub struct Item<'a> {
     pub baselined: bool,
     /// For each finding, its digest if the message's id does not vouch for its text.
     pub digests: &'a [Option<Digest>],
+    /// As it was before any redaction, so none of its text may be shown.
+    pub row: Option<&'a Row>,
 }
 
 /// What is the same for every message of a report.
@@ -111,16 +124,39 @@ impl Layout<'_> {
     /// Redacts `record` if the report is redacted, and renders it if the format lists it.
     pub fn entry(self, record: &mut Record, standing: Option<Standing>) -> Entry {
         let output = self.format.output();
-        let listed = standing.filter(|standing| output.lists(standing));
+        let listed = standing.filter(|standing| output.lists(standing, self.shape));
         // These need the text, and give none of it away.
         let wants_digests = listed.is_some() && output.tells_findings_apart();
         let digests = &if wants_digests { unvouched(record) } else { Vec::new() };
+        let row = (listed.is_some() && output.groups_messages()).then(|| Row::of(record));
         if self.shape.redact {
             Redactor(self.roots).record(record);
         }
-        let Some(Standing { found, mark, baselined, .. }) = listed else { return Entry::None };
-        let bare = mark.filter(|_| self.shape.redact).map(Mark::without_note);
-        output.entry(Item { record, found, mark: bare.as_ref().or(mark), baselined, digests }, self)
+        let Some(Standing { found, mark, baselined, .. }) = listed else {
+            return self.bystander(record.message_id(), &record.report().id);
+        };
+        let bare = mark.filter(|_| self.shape.redact).map(Mark::bare);
+        output.entry(
+            Item {
+                record,
+                found,
+                mark: bare.as_ref().or(mark),
+                baselined,
+                digests,
+                row: row.as_ref(),
+            },
+            self,
+        )
+    }
+
+    /// The share of a message that is not listed.
+    pub fn bystander(self, message_id: &str, id: &str) -> Entry {
+        self.format.output().bystander(message_id, id)
+    }
+
+    /// Whether a message of this standing has a place in the report.
+    pub fn lists(self, standing: &Standing) -> bool {
+        self.format.output().lists(standing, self.shape)
     }
 }
 
@@ -161,9 +197,8 @@ impl<'a, W: Write> Writer<'a, W> {
         Ok(())
     }
 
-    /// What the format has no room for, if anything.
-    pub fn overflow(&self) -> Option<String> {
-        self.output.overflow(&self.kept)
+    pub fn caveat(&self) -> Option<String> {
+        self.output.caveat(&self.kept)
     }
 
     pub fn finish(mut self, coverage: &Coverage) -> io::Result<()> {
@@ -177,4 +212,28 @@ pub fn headers(report: &Report) -> [&str; 3] {
     report.email.as_ref().map_or([""; 3], |email| {
         [&email.from, &email.subject, email.date.as_deref().unwrap_or_default()]
     })
+}
+
+/// What tells a message from others and its sender from an impostor: each label, with values that
+/// are not all empty.
+pub fn particulars(record: &Record) -> Vec<(&'static str, Vec<String>)> {
+    let (origin, provenance) = (&record.message.origin, record.provenance());
+    let email = record.report().email.clone().unwrap_or_default();
+    let is_in_to = |address: &str| email.to.iter().any(|to| to.to_lowercase().contains(address));
+    let others = email.also_to.iter().chain(&email.delivered_to);
+    let others: BTreeSet<String> = others.filter(|it| !is_in_to(it)).cloned().collect();
+    let mut particulars = vec![
+        ("From", vec![email.from]),
+        ("Reply-To", provenance.reply_to.clone()),
+        ("Sent by", vec![provenance.sent_by()]),
+        ("Checks", vec![provenance.checks_line()]),
+        ("To", email.to),
+        ("Delivered to", Vec::from_iter(others)),
+        ("Date", Vec::from_iter(email.date)),
+        ("Message-ID", vec![email.message_id]),
+        ("Mailbox", vec![origin.mailbox.clone()]),
+        ("Folder", vec![origin.folder.clone()]),
+    ];
+    particulars.retain(|(_, values)| values.iter().any(|value| !value.is_empty()));
+    particulars
 }

@@ -2,14 +2,19 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::mailbox::Locator;
 
 /// Refuses a place that cannot be written, or that lies in the mail under `roots`.
 pub fn check_place(path: &Path, roots: &[Locator]) -> Result<()> {
-    let name =
-        path.file_name().filter(|_| !path.is_dir()).context("that is a folder; add a file name")?;
+    ensure!(!path.is_dir(), "that is a folder; add a file name");
+    check_outside(path, roots)
+}
+
+/// The same for a file or a folder.
+pub fn check_outside(path: &Path, roots: &[Locator]) -> Result<()> {
+    let name = path.file_name().context("that has no name; add one")?;
     let folder = path.parent().filter(|folder| folder != &"").unwrap_or(Path::new("."));
     let place = folder.canonicalize().context("there is no such folder")?.join(name);
     let place = place.canonicalize().unwrap_or(place);

@@ -36,7 +36,7 @@ impl Output for Sarif {
         Entry::kept(alerts(item, layout.shape))
     }
 
-    fn overflow(&self, kept: &Kept) -> Option<String> {
+    fn caveat(&self, kept: &Kept) -> Option<String> {
         overflow(&alerts_in(kept))
     }
 

@@ -40,6 +40,11 @@ fn entry(item: Item, paint: Paint) -> String {
     if !known.is_empty() {
         lines.push(known.join(" · "));
     }
+    let provenance = item.record.provenance();
+    let replies =
+        provenance.reply_to.iter().take(3).map(|it| format!("Reply-To {}", excerpt(it, 80)));
+    let doubts = [provenance.checks_line()].into_iter().chain(replies).filter(|it| !it.is_empty());
+    lines.extend(Some(doubts.collect::<Vec<_>>().join(" · ")).filter(|line| !line.is_empty()));
     lines.push(report.summary.clone());
     if let Some(mark) = item.mark {
         let colon = if mark.note.is_empty() { "" } else { ": " };

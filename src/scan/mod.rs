@@ -39,6 +39,9 @@ pub struct Scanner {
     detectors: Detectors,
     #[serde(skip)]
     skips_entities: bool,
+    /// The user's own servers, beside those in the rules. They change no verdict.
+    #[serde(skip)]
+    pub(crate) servers: Vec<String>,
 }
 
 impl PartialEq for Scanner {
@@ -103,7 +106,7 @@ impl Scanner {
 
     /// Two scanners of one build that have the same fingerprint give the same verdicts.
     pub(crate) fn fingerprint(&self) -> String {
-        let parts = (self.thresholds(), &self.ignored, &self.rules, &self.detectors);
+        let parts = (self.thresholds(), &self.ignored, &self.rules, &self.detectors, &self.servers);
         hex::encode(Sha256::digest(format!("{parts:?}")))
     }
 

@@ -136,7 +136,11 @@ pub fn decode(data: &[u8]) {
 /// A query for `--filter`.
 pub fn filter(data: &[u8]) {
     if let Ok(filter) = String::from_utf8_lossy(data).parse::<Filter>() {
-        filter.matches(&Row { timestamp: Some(1 << 30), ..Row::default() }, None);
+        filter.matches(
+            &Row { timestamp: Some(1 << 30), ..Row::default() },
+            None,
+            Default::default(),
+        );
     }
 }
 

@@ -52,6 +52,22 @@ pub fn excerpt(text: &str, most: usize) -> String {
     }
 }
 
+/// `text` with each run of invisible characters as a count. A single one shows as its code point.
+#[cfg(feature = "cli")]
+pub fn with_invisible_counted(text: &str) -> String {
+    let (mut shown, mut at) = (String::new(), 0);
+    for run in super::invisible_runs(text) {
+        let number = text[run.clone()].chars().count();
+        shown.push_str(&text[at..run.start]);
+        shown.push_str(&match text[run.clone()].chars().next().filter(|_| number == 1) {
+            Some(only) => format!("⟨U+{:04X}⟩", u32::from(only)),
+            None => format!("⟨{}⟩", count(number, "invisible character")),
+        });
+        at = run.end;
+    }
+    shown + &text[at..]
+}
+
 /// JSON text with every character that a terminal could act on written as an escape.
 #[cfg(feature = "cli")]
 pub fn escape_json(json: String) -> String {

@@ -78,6 +78,9 @@ pub struct Email {
     /// The bare, lower-case addresses in `From`.
     #[serde(skip)]
     pub(crate) senders: Vec<String>,
+    /// The recipients in `Bcc` and the `Resent-` fields, as written.
+    #[serde(skip)]
+    pub(crate) also_to: Vec<String>,
     /// The bare, lower-case addresses in `Reply-To`.
     #[serde(skip)]
     pub(crate) reply_to: Vec<String>,

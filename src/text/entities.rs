@@ -42,7 +42,8 @@ impl EntityKind {
 pub struct Entity {
     /// What it is.
     pub kind: EntityKind,
-    /// Addresses and domains in lower case, numbers without separators, links as written.
+    /// Addresses and domains in lower case, numbers without separators, links as written
+    /// but without a mail filter's wrapper.
     pub value: String,
     /// It occurs only in hidden or encoded text.
     pub hidden: bool,
@@ -61,7 +62,7 @@ impl Mention {
         let written = &text[self.range.clone()];
         match self.kind {
             EntityKind::Address | EntityKind::Domain => written.to_lowercase(),
-            EntityKind::Link => written.to_owned(),
+            EntityKind::Link => super::unwrap_link(written).into(),
             EntityKind::Phone | EntityKind::Account => {
                 written.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '+').collect()
             }

@@ -2,9 +2,10 @@
 
 use url::{ParseError, Url};
 
-/// `None` unless it is a link to a host. One without a scheme is taken for a web link.
+/// `None` unless it is a link to a host. One without a scheme is taken for a web link, and one
+/// that a mail filter has wrapped for its target.
 pub fn parse_link(link: &str) -> Option<Url> {
-    let link = link.trim();
+    let link = &*super::unwrap_link(link.trim());
     let is_host_and_port = |url: &Url| {
         url.scheme().contains('.') || url.path().starts_with(|c: char| c.is_ascii_digit())
     };

@@ -11,6 +11,7 @@ mod invisible;
 mod link;
 mod memo;
 mod normalize;
+mod wrapped;
 
 pub use decode::{Payload, decode};
 pub use display::*;
@@ -22,3 +23,4 @@ pub use entities::*;
 pub use invisible::{invisible_runs, is_invisible, is_right_to_left};
 pub use link::{host_in, host_of, parse_link};
 pub use normalize::{fold, look_alike, normalize};
+pub use wrapped::unwrap_link;

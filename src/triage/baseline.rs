@@ -50,7 +50,7 @@ impl Entry {
             id: report.id.clone(),
             codes: report.reasons.iter().map(|reason| reason.code.to_string()).collect(),
             findings: found.seen(),
-            triage: mark.map(Mark::without_note),
+            triage: mark.map(Mark::bare),
             more: Map::new(),
         })
     }

@@ -1,6 +1,6 @@
 //! Groups flagged messages that share a payload, even reworded a little, or a drop address.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
@@ -79,25 +79,53 @@ pub struct Campaign {
     pub label: String,
 }
 
+/// How far some messages got.
+pub struct Reach<'a> {
+    /// Sorted.
+    pub mailboxes: Vec<&'a str>,
+    pub senders: usize,
+    /// The first and the last date.
+    pub dates: Option<(i64, i64)>,
+}
+
+impl<'a> Reach<'a> {
+    pub fn of(rows: impl Iterator<Item = &'a Row> + Clone) -> Self {
+        let mailboxes: BTreeSet<&str> = rows.clone().map(|row| &*row.origin.mailbox).collect();
+        let senders: foldhash::HashSet<&str> = rows.clone().map(Row::sender).collect();
+        let times = rows.filter_map(|row| row.timestamp);
+        let dates = times.clone().min().zip(times.max());
+        Self { mailboxes: mailboxes.into_iter().collect(), senders: senders.len(), dates }
+    }
+}
+
 /// The campaigns among `rows`, which come with their indexes. Largest first.
 pub fn campaigns<'a>(rows: impl Iterator<Item = (usize, &'a Row)>) -> Vec<Campaign> {
     let payloads: Vec<(usize, &Payload)> =
         rows.filter_map(|(index, row)| Some((index, row.payload.as_deref()?))).collect();
     let mut parents: Vec<usize> = (0..payloads.len()).collect();
     let mut by_drop: HashMap<&str, (usize, usize)> = HashMap::new();
-    let mut by_band: HashMap<(usize, &[u16]), Vec<usize>> = HashMap::new();
     for (this, (_, payload)) in payloads.iter().enumerate() {
         for drop in &payload.drops {
             let (first, uses) = by_drop.entry(drop).or_insert((this, 0));
             *uses += 1;
             join(&mut parents, this, *first);
         }
-        for band in payload.signature.chunks(2).enumerate() {
-            let earlier = by_band.entry(band).or_default();
-            match earlier.iter().find(|other| payload.is_like(payloads[**other].1)) {
-                Some(other) => join(&mut parents, this, *other),
-                None if earlier.len() < COMPARED => earlier.push(this),
-                None => {}
+    }
+    // One band at a time: a table for all of them would outweigh the rows.
+    for band in (0..HASHES).step_by(2) {
+        let hashes = |(this, (_, payload)): (usize, &(usize, &Payload))| {
+            Some((*payload.signature.get(band..)?.first_chunk::<2>()?, this))
+        };
+        let mut sorted: Vec<_> = payloads.iter().enumerate().filter_map(hashes).collect();
+        sorted.sort_unstable();
+        for same in sorted.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
+            let mut earlier: Vec<usize> = Vec::new();
+            for &(_, this) in same {
+                match earlier.iter().find(|other| payloads[this].1.is_like(payloads[**other].1)) {
+                    Some(other) => join(&mut parents, this, *other),
+                    None if earlier.len() < COMPARED => earlier.push(this),
+                    None => {}
+                }
             }
         }
     }

@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use jiff::Timestamp;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
 use super::found::Seen;
 use super::marks::{Judgement, Key, Mark, Marks};
 
 /// Kept in SQLite's `user_version`.
-const VERSION: i64 = 2;
+const VERSION: i64 = 3;
 /// `findings` holds digests with spaces between, or [`NOT_RECORDED`].
 const SCHEMA: &str = "CREATE TABLE marks (
     id TEXT NOT NULL,
@@ -22,6 +23,7 @@ const SCHEMA: &str = "CREATE TABLE marks (
     marked_at INTEGER NOT NULL,
     findings TEXT NOT NULL DEFAULT '?',
     revision INTEGER NOT NULL DEFAULT 0,
+    marked_by TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (id, findings)
 ) WITHOUT ROWID;";
 const NOT_RECORDED: &str = "?";
@@ -100,8 +102,9 @@ impl Visit<'_> {
                 bail!("{DAMAGED}: it has tables but no version")
             }
             0 => return Ok(Marks::default()),
-            1 => "SELECT id, judgement, note, '?', 0 FROM marks",
-            _ => "SELECT id, judgement, note, findings, revision FROM marks",
+            1 => "SELECT id, judgement, note, '?', 0, marked_at, '' FROM marks",
+            2 => "SELECT id, judgement, note, findings, revision, marked_at, '' FROM marks",
+            _ => "SELECT id, judgement, note, findings, revision, marked_at, marked_by FROM marks",
         };
         let (mut marks, mut query) = (Marks::default(), self.transaction.prepare(query)?);
         for row in query.query_map([], |row| Ok(mark_in(row)))? {
@@ -121,14 +124,24 @@ impl Visit<'_> {
                 INSERT INTO marks (id, judgement, note, marked_at) SELECT * FROM old;
                 DROP TABLE old;"
             ))?,
+            2 => transaction
+                .execute_batch("ALTER TABLE marks ADD marked_by TEXT NOT NULL DEFAULT ''")?,
             _ => {}
         }
         transaction.pragma_update(None, "user_version", VERSION)?;
         for ((id, seen), mark) in marks {
             match mark {
                 Some(mark) => transaction.execute(
-                    "INSERT OR REPLACE INTO marks VALUES (?1, ?2, ?3, unixepoch(), ?4, ?5)",
-                    (id, mark.judgement.as_str(), &mark.note, findings(seen), mark.revision),
+                    "INSERT OR REPLACE INTO marks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+                    (
+                        id,
+                        mark.judgement.as_str(),
+                        &mark.note,
+                        mark.at.map_or(0, Timestamp::as_second),
+                        findings(seen),
+                        mark.revision,
+                        &mark.by,
+                    ),
                 )?,
                 None => transaction.execute(
                     "DELETE FROM marks WHERE id = ?1 AND findings = ?2",
@@ -155,7 +168,9 @@ fn mark_in(row: &rusqlite::Row) -> Option<(Key, Mark)> {
         NOT_RECORDED => None,
         _ => Some(findings.split_whitespace().map(|d| d.parse().ok()).collect::<Option<_>>()?),
     };
-    Some(((id, seen), Mark { judgement, note, revision: row.get(4).ok()? }))
+    let at =
+        Some(row.get(5).ok()?).filter(|at| *at != 0).and_then(|at| Timestamp::from_second(at).ok());
+    Some(((id, seen), Mark { judgement, note, by: text(6)?, at, revision: row.get(4).ok()? }))
 }
 
 #[cfg(test)]

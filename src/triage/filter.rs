@@ -5,19 +5,25 @@
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use super::names::Name;
+use super::search::{Hits, folded, search};
 use super::sender::Sender;
 use super::{Judgement, Row};
 use crate::detect::{Code, Verdict};
-use crate::text::suggestion;
+use crate::formats::authentication::{METHODS, Outcome};
+use crate::text::{Document, suggestion};
 
-const FIELDS: [&str; 11] = [
-    "verdict", "code", "from", "subject", "folder", "date", "triage", "score", "judge", "is", "id",
+const FIELDS: [&str; 19] = [
+    "verdict", "code", "from", "sender", "to", "mailbox", "subject", "folder", "text", "names",
+    "date", "triage", "score", "judge", "spf", "dkim", "dmarc", "is", "id",
 ];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
     query: String,
     terms: Vec<Term>,
+    /// What is looked for in the whole text of a message.
+    words: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +34,17 @@ struct Term {
 
 #[derive(Clone, Debug, PartialEq)]
 enum Test {
-    Text(String),
+    /// Words in the subject, the sender, the folder or the payload.
+    Summary(String),
+    /// One of the filter's `words`.
+    Text(usize),
+    To(String),
+    Recipient(Sender),
+    Mailbox(String),
+    Names(Name),
+    /// One of the three checks, with a result. `None` stands for any that is not verified.
+    Check(usize, Option<Outcome>),
+    Hidden,
     Verdict(Verdict),
     Code(Code),
     From(String),
@@ -70,7 +86,7 @@ impl FromStr for Filter {
             let at = text.rfind('"').unwrap_or_default();
             return Err(error(&text[at..], "this quote is never closed".into()));
         }
-        let mut terms = Vec::new();
+        let (mut terms, mut words) = (Vec::new(), Vec::new());
         for word in split_unquoted(text, char::is_whitespace).filter(|word| !word.is_empty()) {
             let rest = word.strip_prefix('-').filter(|rest| !rest.is_empty());
             let (negated, word) = (rest.is_some(), rest.unwrap_or(word));
@@ -78,7 +94,11 @@ impl FromStr for Filter {
                 name.bytes().all(|byte| byte.is_ascii_alphabetic()) && !values.starts_with("//")
             };
             let Some((name, values)) = word.split_once(':').filter(is_field) else {
-                terms.push(Term { negated, any_of: vec![Test::Text(unquote(word))] });
+                // Or a sender could get out of a report by putting the word anywhere.
+                let text = (!negated).then(|| test("text", unquote(word), &mut words));
+                let text = text.transpose().map_err(|problem| error(word, problem))?;
+                let any_of = [Test::Summary(unquote(word))].into_iter().chain(text).collect();
+                terms.push(Term { negated, any_of });
                 continue;
             };
             let Some(field) = FIELDS.into_iter().find(|field| field.eq_ignore_ascii_case(name))
@@ -86,11 +106,12 @@ impl FromStr for Filter {
                 let hint = suggestion(name, FIELDS);
                 return Err(error(name, format!("there is no field `{name}`: {hint}")));
             };
-            let any_of = split_unquoted(values, |c| c == ',')
-                .map(|value| test(field, unquote(value)).map_err(|problem| error(value, problem)));
+            let any_of = split_unquoted(values, |c| c == ',').map(|value| {
+                test(field, unquote(value), &mut words).map_err(|problem| error(value, problem))
+            });
             terms.push(Term { negated, any_of: any_of.collect::<Result<_, _>>()? });
         }
-        Ok(Self { query: text.trim().into(), terms })
+        Ok(Self { query: text.trim().into(), terms, words })
     }
 }
 
@@ -106,7 +127,7 @@ fn unquote(text: &str) -> String {
     text.replace('"', "").to_lowercase()
 }
 
-fn test(field: &str, value: String) -> Result<Test, String> {
+fn test(field: &str, value: String, words: &mut Vec<String>) -> Result<Test, String> {
     let choose = |choices: Vec<(&str, Test)>| {
         let wanted = value.replace('-', "_");
         let found = choices.iter().find(|(name, _)| name.replace('-', "_") == wanted);
@@ -137,6 +158,7 @@ fn test(field: &str, value: String) -> Result<Test, String> {
         ]),
         "is" => choose(vec![
             ("flagged", Test::Flagged),
+            ("hidden", Test::Hidden),
             ("excused", Test::Excused),
             ("incomplete", Test::Incomplete),
             ("deleted", Test::Deleted),
@@ -148,6 +170,22 @@ fn test(field: &str, value: String) -> Result<Test, String> {
             .map(Test::Score)
             .ok_or_else(|| format!("`{value}` is no score: try >=50 or 25..49")),
         "from" => Ok(Sender::named_by(&value).map_or(Test::From(value), Test::Sender)),
+        "sender" => (Sender::named_by(&value).map(Test::Sender))
+            .ok_or_else(|| format!("`{value}` is no address or domain: from: takes any text")),
+        "to" => Ok(Sender::named_by(&value).map_or(Test::To(value), Test::Recipient)),
+        "mailbox" => Ok(Test::Mailbox(value)),
+        "names" => Ok(Test::Names(Name::of(&value))),
+        "text" if words.len() == Hits::MOST_WORDS => {
+            Err(format!("at most {} words can be searched for", Hits::MOST_WORDS))
+        }
+        "text" => {
+            words.push(folded(&value));
+            Ok(Test::Text(words.len() - 1))
+        }
+        _ if let Some(method) = METHODS.iter().position(|method| *method == field) => {
+            let results = Outcome::NAMED.map(|(name, it)| (name, Test::Check(method, Some(it))));
+            choose(results.into_iter().chain([("unverified", Test::Check(method, None))]).collect())
+        }
         "subject" => Ok(Test::Subject(value)),
         "folder" => Ok(Test::Folder(value)),
         _ => Ok(Test::Id(value)),
@@ -193,10 +231,31 @@ impl Filter {
         &self.query
     }
 
-    pub fn matches(&self, row: &Row, judgement: Option<Judgement>) -> bool {
-        let holds =
-            |term: &Term| term.any_of.iter().any(|test| test.holds(row, judgement, term.negated));
-        self.terms.iter().all(|term| holds(term) != term.negated)
+    /// `hits` are what [`search`](Self::search) found in the row's message.
+    pub fn matches(&self, row: &Row, judgement: Option<Judgement>, hits: Hits) -> bool {
+        self.terms.iter().all(|term| term.holds(row, judgement, hits))
+    }
+
+    pub fn search(&self, document: &Document) -> Hits {
+        search(document, &self.words)
+    }
+
+    /// Whether it takes more than the row to tell if it matches, under any mark.
+    pub fn must_search(&self, row: &Row) -> bool {
+        let is_open = |term: &&Term| {
+            term.any_of.iter().any(|it| matches!(it, Test::Text(_) | Test::Triage(_)))
+        };
+        let mut settled = self.terms.iter().filter(|term| !is_open(term));
+        self.searches() && settled.all(|term| term.holds(row, None, Hits::default()))
+    }
+
+    pub fn searches(&self) -> bool {
+        !self.words.is_empty()
+    }
+
+    /// Whether the report's entities are needed to apply it.
+    pub fn uses_entities(&self) -> bool {
+        self.terms.iter().flat_map(|term| &term.any_of).any(|test| matches!(test, Test::Names(_)))
     }
 
     /// Whether the reviewer's marks are needed to apply it.
@@ -205,10 +264,31 @@ impl Filter {
     }
 }
 
+impl Term {
+    fn holds(&self, row: &Row, judgement: Option<Judgement>, hits: Hits) -> bool {
+        self.any_of.iter().any(|test| test.holds(row, judgement, hits, self.negated))
+            != self.negated
+    }
+}
+
 impl Test {
-    fn holds(&self, row: &Row, judgement: Option<Judgement>, hides: bool) -> bool {
+    fn holds(&self, row: &Row, judgement: Option<Judgement>, hits: Hits, hides: bool) -> bool {
         match self {
-            Self::Text(text) => {
+            Self::Text(word) => hits.has(*word),
+            Self::To(text) => row.to.contains(text),
+            Self::Recipient(wanted) => row.addressees().any(|address| wanted.is(address)),
+            Self::Mailbox(name) => row.origin.mailbox.to_lowercase() == *name,
+            Self::Names(name) => row.names.hold(*name),
+            Self::Check(method, wanted) => match (row.checks[*method], wanted) {
+                (check, None) => !check.verified,
+                // No sender can claim a way into `pass`, or out of a report.
+                (check, Some(result)) => {
+                    check.result == Some(*result)
+                        && (check.verified || !hides && *result != Outcome::Pass)
+                }
+            },
+            Self::Hidden => row.hides_text,
+            Self::Summary(text) => {
                 let payload = row.payload.iter().flat_map(|p| p.drops.iter().chain([&p.excerpt]));
                 let fields = [&row.subject, &row.from, &row.origin.folder];
                 fields.into_iter().chain(payload).any(|field| contains(field, text))
@@ -261,8 +341,13 @@ mod tests {
             codes: vec![Code::HiddenText],
             ..Row::default()
         };
-        let matches =
-            |text: &str| text.parse::<Filter>().unwrap().matches(&row, Some(Judgement::FalseAlarm));
+        let matches = |text: &str| {
+            text.parse::<Filter>().unwrap().matches(
+                &row,
+                Some(Judgement::FalseAlarm),
+                Hits::default(),
+            )
+        };
         for yes in [
             "",
             "Verdict:review,BLOCK invoice",
@@ -283,7 +368,7 @@ mod tests {
         let matches = |query: &str, name: &str, senders: &[&str]| {
             let senders = senders.iter().map(|sender| sender.to_string()).collect();
             let row = Row { from: name.into(), senders, ..Row::default() };
-            query.parse::<Filter>().unwrap().matches(&row, None)
+            query.parse::<Filter>().unwrap().matches(&row, None, Hits::default())
         };
         let boss = "boss@example.com";
         for value in

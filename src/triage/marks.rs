@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::found::{Found, Seen};
+use crate::text::excerpt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -34,6 +36,12 @@ pub struct Mark {
     pub judgement: Judgement,
     #[serde(default)]
     pub note: String,
+    /// Who last changed it, if that was recorded.
+    #[serde(skip)]
+    pub by: String,
+    /// When, to the second.
+    #[serde(skip)]
+    pub at: Option<Timestamp>,
     /// Tells it from the same mark made again by someone else.
     #[serde(skip)]
     pub(super) revision: i64,
@@ -44,9 +52,16 @@ impl Mark {
         self.judgement == Judgement::Malicious
     }
 
-    /// A note may quote the message.
-    pub fn without_note(&self) -> Self {
-        Self { note: String::new(), ..*self }
+    /// The judgement alone. A note may quote the message.
+    pub fn bare(&self) -> Self {
+        Self { note: String::new(), by: String::new(), at: None, ..*self }
+    }
+
+    /// ` by ann on 2026-12-01 09:00 UTC`, as far as that is known.
+    pub fn signature(&self) -> String {
+        let by = (!self.by.is_empty()).then(|| format!(" by {}", excerpt(&self.by, 60)));
+        let at = self.at.map(|at| at.strftime(" on %Y-%m-%d %H:%M UTC").to_string());
+        by.into_iter().chain(at).collect()
     }
 }
 
@@ -81,11 +96,20 @@ impl Marks {
 
     /// Whether a message `id` with the findings `seen` would count as malicious.
     pub fn condemn(&self, id: &str, seen: &Seen) -> bool {
-        let marks = self.0.get(id).map_or(&[][..], Vec::as_slice);
+        let marks = self.under(id);
         match marks.iter().find(|(other, _)| other.is_some() && other == seen) {
             Some((_, mark)) => mark.is_malicious(),
             None => marks.iter().any(|(_, mark)| mark.is_malicious()),
         }
+    }
+
+    pub(super) fn under(&self, id: &str) -> &[(Seen, Mark)] {
+        self.0.get(id).map_or(&[], Vec::as_slice)
+    }
+
+    /// In no order.
+    pub(super) fn all(&self) -> impl Iterator<Item = (&String, &Seen, &Mark)> {
+        self.0.iter().flat_map(|(id, marks)| marks.iter().map(move |(seen, mark)| (id, seen, mark)))
     }
 
     pub(super) fn get(&self, (id, seen): &Key) -> Option<&Mark> {

@@ -5,10 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Found;
 use super::campaign::Payload;
+use super::names::Names;
 use crate::detect::{Code, Finding, Verdict};
+use crate::formats::authentication::Check;
 use crate::mailbox::{Origin, Record};
 use crate::scan::Opinion;
-use crate::text::excerpt;
+use crate::text::{Part, Visibility, excerpt};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Row {
@@ -18,6 +20,18 @@ pub struct Row {
     pub from: String,
     /// The bare, lower-case addresses in `From`.
     pub senders: Box<[String]>,
+    /// Those in `Reply-To` that are not among them.
+    pub reply_to: Box<[String]>,
+    /// Every recipient, one a line, as written but in lower case.
+    pub to: Box<str>,
+    pub message_id: Box<str>,
+    /// SPF, DKIM and DMARC.
+    pub checks: [Check; 3],
+    /// When the last server took it.
+    pub received: Option<i64>,
+    pub names: Names,
+    /// Some of its text is kept from view, whatever that says.
+    pub hides_text: bool,
     /// The file's name, for input that is not mail.
     pub subject: String,
     pub timestamp: Option<i64>,
@@ -42,15 +56,34 @@ pub struct Row {
     pub payload: Option<Box<Payload>>,
 }
 
+fn hides_text(part: &Part) -> bool {
+    let mut hidden = part.regions.iter().filter(|region| region.visibility == Visibility::Hidden);
+    hidden.any(|region| part.text[region.range.clone()].contains(char::is_alphanumeric))
+}
+
 impl Row {
     pub fn of(record: &Record) -> Self {
         let (report, origin) = (record.report(), &record.message.origin);
-        let email = report.email.as_ref();
+        let (email, provenance) = (report.email.as_ref(), record.provenance());
+        let to = email.into_iter().flat_map(|it| [&it.to, &it.also_to, &it.delivered_to]).flatten();
         Self {
             id: report.id.clone(),
             origin: origin.clone(),
             from: email.map(|email| excerpt(&email.from, 160)).unwrap_or_default(),
             senders: report.senders.as_slice().into(),
+            reply_to: provenance.reply_to.as_slice().into(),
+            to: to
+                .map(|it| it.replace('\n', " "))
+                .collect::<Vec<_>>()
+                .join("\n")
+                .to_lowercase()
+                .into(),
+            message_id: record.message_id().into(),
+            checks: provenance.checks,
+            received: provenance.received,
+            names: Names::of(&report.entities),
+            hides_text: report.findings.iter().any(|finding| finding.hidden)
+                || record.scanned.document.parts.iter().any(hides_text),
             subject: record.title(),
             timestamp: email.and_then(|email| email.timestamp),
             verdict: report.verdict,
@@ -81,6 +114,11 @@ impl Row {
     /// The sender's address without the display name.
     pub fn sender(&self) -> &str {
         self.senders.first().unwrap_or(&self.from)
+    }
+
+    /// The recipients' bare addresses.
+    pub fn addressees(&self) -> impl Iterator<Item = &str> {
+        self.to.lines().filter_map(|line| Some(line.rsplit('<').next()?.trim_end_matches('>')))
     }
 
     /// The addresses, links and accounts that its orders name.

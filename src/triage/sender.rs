@@ -1,4 +1,4 @@
-//! What `from:` asks for. An address or a domain is compared whole, and only with real addresses,
+//! What `from:`, `sender:` and `to:` ask for. An address or a domain is compared whole, and only with real addresses,
 //! since a sender can put any text in a display name or in front of a domain of their own.
 
 use super::Row;
@@ -35,7 +35,7 @@ impl Sender {
         matching > 0 && (!alone || matching == row.senders.len())
     }
 
-    fn is(&self, address: &str) -> bool {
+    pub fn is(&self, address: &str) -> bool {
         let Some((own_local, own_domain)) = address.rsplit_once('@') else { return false };
         match self {
             Self::Address(local, domain) => {

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow};
+use jiff::Timestamp;
 
 use super::Row;
 use super::database::{Database, is_busy};
@@ -42,6 +43,8 @@ struct Change {
 #[derive(Debug, Default)]
 pub struct Store {
     path: Option<PathBuf>,
+    /// Whose name new marks get.
+    pub reviewer: String,
     database: Option<Database>,
     /// What the file held when it was last read, with `waiting` made to it.
     marks: Marks,
@@ -59,8 +62,8 @@ fn usual_path() -> Result<PathBuf> {
 
 impl Store {
     /// The store in the platform's data folder. Nothing is read before the first [`Self::save`].
-    pub fn usual() -> Self {
-        Self { path: usual_path().ok(), ..Self::default() }
+    pub fn usual(reviewer: String) -> Self {
+        Self { path: usual_path().ok(), reviewer, ..Self::default() }
     }
 
     /// The marks in the usual store, if there is one. Nothing is created or changed.
@@ -104,10 +107,9 @@ impl Store {
 
     /// Makes `edit` to `rows` as one step that can be undone. It is on disk after [`Self::save`].
     pub fn edit<'a>(&mut self, rows: impl IntoIterator<Item = &'a Row>, edit: Edit) {
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        let mut step = Vec::new();
+        let (revision, mut step) = (revision_now(), Vec::new());
         for row in rows {
-            for (key, after) in self.edited(row, edit, now.as_nanos() as i64) {
+            for (key, after) in self.edited(row, edit, revision) {
                 let before = self.marks.get(&key).cloned();
                 step.push(Change { key, before, after, is_undo: false });
                 self.make(step[step.len() - 1].clone());
@@ -118,15 +120,17 @@ impl Store {
 
     fn edited(&self, row: &Row, edit: Edit, revision: i64) -> Vec<(Key, Option<Mark>)> {
         let key = |seen| (row.id.clone(), seen);
+        let (by, at) =
+            (self.reviewer.clone(), Timestamp::from_second(revision / 1_000_000_000).ok());
         match (edit, self.marks.applying(&row.id, &row.found).cloned()) {
             (Edit::Clear | Edit::Note { .. }, None) => Vec::new(),
             (Edit::Clear, Some((seen, _))) => vec![(key(seen), None)],
             (Edit::Note { shown, typed }, Some((seen, old))) => {
                 let note = both_notes(shown, typed, &old.note);
-                vec![(key(seen), Some(Mark { note, revision, ..old }))]
+                vec![(key(seen), Some(Mark { note, by, at, revision, ..old }))]
             }
             (Edit::Judge(judgement), Some((seen @ Some(_), old))) if old.judgement == judgement => {
-                vec![(key(seen), Some(Mark { revision, ..old }))]
+                vec![(key(seen), Some(Mark { by, at, revision, ..old }))]
             }
             (Edit::Judge(judgement), old) => {
                 let earlier = old.as_ref().map(|(_, old)| old);
@@ -134,9 +138,19 @@ impl Store {
                 let note = earlier.map(|old| old.note.clone()).unwrap_or_default();
                 // A mark with no record of findings gives way to one that has it.
                 let replaced = old.filter(|(seen, _)| seen.is_none()).map(|_| (key(None), None));
-                let new = (key(row.found.seen()), Some(Mark { judgement, note, revision }));
+                let new = (key(row.found.seen()), Some(Mark { judgement, note, by, at, revision }));
                 replaced.into_iter().chain([new]).collect()
             }
+        }
+    }
+
+    /// Sets or clears these marks. They are on disk after [`Self::save`].
+    pub fn put(&mut self, marks: Vec<(Key, Option<Mark>)>) {
+        let revision = revision_now();
+        for (key, mark) in marks {
+            let (before, after) =
+                (self.marks.get(&key).cloned(), mark.map(|it| Mark { revision, ..it }));
+            self.make(Change { key, before, after, is_undo: false });
         }
     }
 
@@ -208,6 +222,11 @@ impl Store {
     }
 }
 
+/// Nanoseconds since 1970.
+fn revision_now() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as i64
+}
+
 fn at(path: &Path, error: &anyhow::Error) -> anyhow::Error {
     anyhow!("{error} ({})", path.display())
 }
@@ -243,7 +262,8 @@ impl Change {
             false => both_notes(shown, ours_or_none, &theirs.note),
         };
         // It is neither side's own mark, so neither side's undo takes it away.
-        Mark { judgement, note, revision: ours.revision.max(theirs.revision).wrapping_add(1) }
+        let revision = ours.revision.max(theirs.revision).wrapping_add(1);
+        Mark { note, revision, ..if judgement == ours.judgement { ours } else { theirs }.clone() }
     }
 }
 

@@ -6,7 +6,6 @@ use std::sync::mpsc::{Sender, channel};
 
 use anyhow::Result;
 
-use super::chart::Chart;
 use super::detail::Detail;
 use super::gate::Replay;
 use super::judging::Docket;
@@ -16,6 +15,7 @@ use super::page::Page;
 use super::panes::Areas;
 use super::prompt::Prompt;
 use super::scanning::Mailbox;
+use super::searching::Search;
 use super::sheets::{OpenSheet, Sheet};
 use super::theme::{Theme, Tone};
 use super::views::View;
@@ -24,8 +24,9 @@ use crate::detect::Rules;
 use crate::fence::Mode;
 use crate::gate::Policy;
 use crate::replay::Quote;
+use crate::report::Chart;
 use crate::report::Shape;
-use crate::triage::{Cached, Filter, Store};
+use crate::triage::{Cached, Filter, Store, Trail};
 
 /// While the scan runs, campaigns are looked for only as long as that is quick.
 const FEW_FLAGGED: usize = 500;
@@ -41,6 +42,7 @@ pub struct Settings {
     pub theme: Theme,
     pub filter: Option<(String, Filter)>,
     pub log: Option<PathBuf>,
+    pub reviewer: String,
     /// What every export states.
     pub shape: Shape,
     pub rule_files: Vec<PathBuf>,
@@ -67,6 +69,9 @@ pub struct App {
     pub rescanning: bool,
     pub list: List,
     pub docket: Docket,
+    pub search: Search,
+    /// What followed the message that was last asked about.
+    pub trail: Trail,
     pub sparkline: String,
     /// The row that was last asked for, which `detail` may not show yet.
     pub wanted: Option<usize>,
@@ -109,12 +114,13 @@ impl App {
             theme,
             filter,
             log,
+            reviewer,
             shape,
             rule_files,
             read_rules,
             read_policy,
         } = settings;
-        let (mailbox, mut store) = (Arc::new(mailbox), Store::usual());
+        let (mailbox, mut store) = (Arc::new(mailbox), Store::usual(reviewer));
         let notice = store.save().err();
         let notice =
             notice.map(|error| (format!("Marks cannot be read or saved: {error}"), Tone::Block));
@@ -134,6 +140,8 @@ impl App {
             rescanning: false,
             list: List::default(),
             docket: Docket::default(),
+            search: Search::default(),
+            trail: Trail::default(),
             sparkline: String::new(),
             wanted: None,
             detail: None,
@@ -191,6 +199,7 @@ impl App {
             }
             Update::Opened(..) => {}
             Update::Rescanned(mailbox, results) => self.rescanned(mailbox, results),
+            Update::Searched(found) => self.searched(found),
             Update::Linked(quotes) => self.linked(quotes),
             Update::Rejudged(changes) => {
                 self.changes.extend(changes);
@@ -204,6 +213,8 @@ impl App {
             }
             Update::Done(result) => self.report(result),
         }
+        self.follow_filter();
+        self.resume_export();
         if changes_data {
             self.refresh_sheet();
         }

@@ -10,19 +10,22 @@ use super::scanning::Mailbox;
 use crate::gate::Policy;
 use crate::home;
 use crate::report::{
-    Coverage, Entry, Format, Layout, Paint, Redactor, Shape, Standing, Writer, save_baseline,
+    Coverage, Entry, Evidence, Format, Layout, Paint, Redactor, Shape, Standing, Writer,
+    save_baseline,
 };
 use crate::text::count;
 use crate::triage::{Baseline, BaselineEntry, Cached, Found, Marks};
 
 /// Each format with its name and its usual file.
-pub const FORMATS: [(Format, &str, &str); 6] = [
+pub const FORMATS: [(Format, &str, &str); 8] = [
     (Format::Markdown, "Markdown report, for a ticket", "pf-report.md"),
     (Format::Csv, "CSV", "pf-messages.csv"),
     (Format::Jsonl, "JSON Lines", "pf-messages.jsonl"),
     (Format::Indicators, "Indicators", "pf-indicators.tsv"),
     (Format::Baseline, "Baseline, for pf scan --baseline", "pf-baseline.json"),
     (Format::Sarif, "SARIF", "pf-report.sarif"),
+    (Format::Html, "HTML report, for a browser", "pf-report.html"),
+    (Format::Purge, "Purge list, for an administrator", "pf-purge.csv"),
 ];
 
 pub struct Export {
@@ -30,6 +33,8 @@ pub struct Export {
     pub format: Format,
     pub shape: Shape,
     pub rows: Vec<Arc<Cached>>,
+    /// The rows that are not listed.
+    pub others: Vec<Arc<Cached>>,
     pub marks: Marks,
     pub coverage: Coverage,
     pub policy: Policy,
@@ -47,6 +52,14 @@ impl Export {
         let (format, shape, policy) = (self.format, &self.shape, &self.policy);
         let layout =
             Layout { format, shape, roots: &mailbox.roots, policy, paint: Paint::default() };
+        if format == Format::Purge {
+            let is_listed = |cached: &Arc<Cached>| {
+                let (found, mark) =
+                    (&cached.row.found, self.marks.of(&cached.row.id, &cached.row.found));
+                layout.lists(&Standing { found, mark, baselined: false, notable: true })
+            };
+            self.others.extend(self.rows.extract_if(.., |cached| !is_listed(cached)));
+        }
         let revisited = mailbox.revisit(&self.rows, |mut record| {
             let found = &Found::of(&record.scanned);
             let mark = self.marks.of(&record.report().id, found);
@@ -84,8 +97,10 @@ impl Export {
             format!("Wrote {} to {}", count(entries.len(), "message"), self.path.display());
         home::replace_private_file(&self.path, |file| {
             let mut writer = Writer::new(BufWriter::new(file), layout)?;
-            entries.into_iter().try_for_each(|entry| writer.push(entry))?;
-            told.extend(writer.overflow().map(|overflow| format!(", and {overflow}")));
+            let others =
+                self.others.iter().map(|it| layout.bystander(&it.row.message_id, &it.row.id));
+            entries.into_iter().chain(others).try_for_each(|entry| writer.push(entry))?;
+            told.extend(writer.caveat().map(|caveat| format!(", and {caveat}")));
             writer.finish(&self.coverage)
         })?;
         Ok(told)
@@ -110,5 +125,24 @@ impl Export {
         }
         baseline.update(accepted, &self.marks, |_| false);
         save_baseline(&self.path, &baseline, &self.coverage, &self.shape).map(|()| told)
+    }
+}
+
+/// Saves the messages of `rows`, and says what was saved.
+pub fn save_evidence(
+    evidence: &Evidence,
+    rows: &[Arc<Cached>],
+    mailbox: &Mailbox,
+) -> Result<String> {
+    let (mut exhibits, mut failures) = (Vec::new(), Vec::new());
+    for saved in mailbox.revisit(rows, |record| evidence.save(&record)) {
+        saved
+            .flatten()
+            .map_or_else(|failure| failures.push(failure), |saved| exhibits.extend(saved));
+    }
+    let told = evidence.finish(&exhibits)?;
+    match failures.first() {
+        Some(first) => bail!("{told}, but not {}. {first}", count(failures.len(), "other")),
+        None => Ok(told),
     }
 }

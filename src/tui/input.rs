@@ -222,6 +222,7 @@ impl App {
                 self.list.show("", Default::default(), Some(campaign), &self.store)
             }
             Jump::Allow(draft) => self.ask(Question::Reason(draft), ""),
+            Jump::Evidence(attachments) => self.ask(Question::Evidence(attachments), "pf-evidence"),
             Jump::Export(format, file) => self.ask(Question::ExportPath(format), file),
         }
     }

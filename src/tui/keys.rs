@@ -81,6 +81,7 @@ pub const GROUPS: [(&str, &[Binding]); 4] = [
             key("H", Action::Open(Sheet::Headers), "headers, SPF, DKIM, DMARC"),
             key("p", Action::Open(Sheet::Parts), "tree of parts"),
             key("i", Action::Open(Sheet::Indicators), "indicators"),
+            key("F", Action::Open(Sheet::Trail), "what followed it, in all mail"),
             key("z", Action::Zoom, "zoom the message"),
             key("T", Action::Theme, "next theme"),
         ],

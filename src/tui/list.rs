@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 use crate::mailbox::Gap;
 use crate::report::{Coverage, Partial};
-use crate::triage::{Cached, Campaign, Filter, Row, Store, campaigns};
+use crate::triage::{Cached, Campaign, Filter, Hits, Row, Store, campaigns};
 
 pub const FLAGGED: &str = "verdict:block,review";
 
@@ -56,14 +56,20 @@ pub struct List {
     /// In the order of the scan. Everything else holds indexes into this.
     pub rows: Vec<Arc<Cached>>,
     pub coverage: Coverage,
+    /// They are from more than one mailbox.
+    pub is_mixed: bool,
     pub flagged: Vec<usize>,
     pub triaged: usize,
     pub campaigns: Vec<Campaign>,
     campaign_sizes: HashMap<usize, usize>,
 
     pub query: String,
-    filter: Filter,
-    /// The one campaign that is listed.
+    pub filter: Filter,
+    /// Counts the changes that call for a new search.
+    pub revision: usize,
+    /// The rows whose text holds some of the filter's words.
+    hits: HashMap<usize, Hits>,
+    /// The one campaign or trail that is listed.
     pub scope: Option<Campaign>,
     pub order: Order,
     pub shown: Vec<usize>,
@@ -93,6 +99,15 @@ impl List {
         }
     }
 
+    /// What is saved as evidence: the picked rows, or else all that are listed.
+    pub fn chosen(&self) -> Vec<usize> {
+        if self.picked.is_empty() { self.shown.clone() } else { self.targets() }
+    }
+
+    pub fn rows_at(&self, indexes: Vec<usize>) -> Vec<Arc<Cached>> {
+        indexes.into_iter().map(|index| Arc::clone(&self.rows[index])).collect()
+    }
+
     pub fn add(&mut self, results: Vec<Result<Arc<Cached>, Gap>>, store: &Store) {
         let (selected, listed) = (self.selected(), self.shown.len());
         for result in results {
@@ -112,6 +127,8 @@ impl List {
                 self.flagged.push(index);
                 self.triaged += usize::from(store.get(&cached.row).is_some());
             }
+            let first = self.rows.first().unwrap_or(&cached);
+            self.is_mixed |= first.row.origin.mailbox != cached.row.origin.mailbox;
             self.rows.push(cached);
             if self.passes(index, store) {
                 self.shown.push(index);
@@ -137,6 +154,7 @@ impl List {
             }
         }
         (self.coverage, self.flagged, self.triaged, self.shown) = Default::default();
+        self.revision += 1;
         self.add(all, store);
         let picked = std::mem::take(&mut self.picked);
         self.picked = picked.into_iter().filter(|index| self.passes(*index, store)).collect();
@@ -170,10 +188,21 @@ impl List {
         }
     }
 
-    fn passes(&self, index: usize, store: &Store) -> bool {
-        let row = self.row(index);
+    pub fn add_hits(&mut self, hits: impl Iterator<Item = (usize, Hits)>, store: &Store) {
+        let known = self.hits.len();
+        self.hits.extend(hits.filter(|(_, hits)| *hits != Hits::default()));
+        if self.hits.len() > known {
+            self.refilter(store);
+        }
+    }
+
+    pub fn is_in_scope(&self, index: usize) -> bool {
         self.scope.as_ref().is_none_or(|campaign| campaign.members.binary_search(&index).is_ok())
-            && self.filter.matches(row, store.judgement(row))
+    }
+
+    fn passes(&self, index: usize, store: &Store) -> bool {
+        let (row, hits) = (self.row(index), self.hits.get(&index).copied().unwrap_or_default());
+        self.is_in_scope(index) && self.filter.matches(row, store.judgement(row), hits)
     }
 
     /// Sorts, and keeps `selected` on the same line of the screen.
@@ -200,6 +229,7 @@ impl List {
     pub fn show(&mut self, query: &str, filter: Filter, scope: Option<Campaign>, store: &Store) {
         let selected = self.selected();
         (self.query, self.filter, self.scope) = (query.trim().into(), filter, scope);
+        (self.revision, self.hits) = (self.revision + 1, HashMap::default());
         self.picked.clear();
         self.refilter(store);
         if self.cursor.is_some() && self.selected() != selected {

@@ -6,7 +6,6 @@
 
 mod allow;
 mod app;
-mod chart;
 mod detail;
 mod export;
 mod gate;
@@ -20,6 +19,7 @@ mod panes;
 mod prompt;
 mod rules;
 mod scanning;
+mod searching;
 mod sheets;
 mod terminal;
 mod theme;
@@ -52,6 +52,7 @@ pub enum Update {
     Rescanned(Arc<Mailbox>, Vec<Result<Arc<Cached>, Gap>>),
     Judged(Arc<Mailbox>, judging::Rows),
     Opened(usize, Result<Box<detail::Detail>, Failure>),
+    Searched(searching::Found),
     Linked(Vec<Quote>),
     Rejudged(Vec<gate::Change>),
     Exported(Result<String>),

@@ -3,20 +3,24 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use crossterm::event::{Event, KeyCode, KeyEvent};
 use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
 
 use super::allow::{Draft, USUAL_FILE};
 use super::app::App;
-use super::export::{Export, typed_path};
+use super::export::{Export, save_evidence, typed_path};
 use super::gate::Replay;
 use super::keys::{self, Action};
+use super::list::FLAGGED;
+use super::scanning::Mailbox;
 use super::sheets::Sheet;
 use super::{Update, spawn};
-use crate::report::{Format, Shape, check_place};
+use crate::report::{Evidence, Format, Shape, check_place};
 use crate::triage::{Baseline, Filter};
+
+const WAITING: &str = "Waiting for the search to end. Esc cancels.";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Question {
@@ -29,6 +33,8 @@ pub enum Question {
     Reason(Draft),
     RuleFile(Draft),
     ExportPath(Format),
+    /// Where to save messages, and whether with their attachments.
+    Evidence(bool),
     Overwrite(Format, PathBuf),
     /// Whether to add to the baseline in this file.
     Update(PathBuf),
@@ -53,7 +59,7 @@ impl Question {
         let (label, hint) = match self {
             Self::Filter => (
                 "Filter: ",
-                "words, or verdict: code: from: subject: folder: date: triage: score: is:  (-not)",
+                "words, or verdict: code: from: to: mailbox: dmarc: date: triage: is: …  (-not)",
             ),
             Self::Note(..) => ("Note: ", "Enter saves it with the mark. Esc cancels."),
             Self::Call => ("Call: ", "send_email to=ann@example.net body=\"Hello\", or JSON"),
@@ -63,6 +69,7 @@ impl Question {
                 ("Add to the rules in: ", "Enter adds it and scans again. Later runs need --rules.")
             }
             Self::ExportPath(_) => ("Export to: ", "Enter writes the file. Esc cancels."),
+            Self::Evidence(_) => ("Save in: ", "A new or empty folder. Esc cancels."),
             Self::Bulk { has_choice: true } => {
                 ("y marks all, a only those that are alike, n none ", "j and k scroll.")
             }
@@ -125,15 +132,24 @@ impl App {
             (KeyCode::Char('Q'), Question::Leave) => self.quit = true,
             (KeyCode::Char('r' | 'q') | KeyCode::Enter, Question::Leave) => self.leave(),
             (_, Question::Leave) => self.prompt = Some(prompt),
-            (KeyCode::Enter, _) => {
-                if let Err(error) = self.answer(&mut prompt) {
-                    self.prompt = Some(Prompt { error: Some(format!("{error:#}")), ..prompt });
-                }
-            }
+            (KeyCode::Enter, _) => self.submit(prompt),
             _ => {
                 prompt.input.handle_event(&Event::Key(key));
                 self.prompt = Some(Prompt { error: None, ..prompt });
             }
+        }
+    }
+
+    fn submit(&mut self, mut prompt: Prompt) {
+        if let Err(error) = self.answer(&mut prompt) {
+            self.prompt = Some(Prompt { error: Some(format!("{error:#}")), ..prompt });
+        }
+    }
+
+    /// Tries again an export that waits for the list to be whole.
+    pub fn resume_export(&mut self) {
+        if let Some(prompt) = self.prompt.take_if(|it| it.error.as_deref() == Some(WAITING)) {
+            self.submit(prompt);
         }
     }
 
@@ -165,10 +181,21 @@ impl App {
             Question::ExportPath(Format::Baseline) if !self.store.was_read() => {
                 bail!("the marks cannot be read, so a baseline might accept malicious mail")
             }
-            Question::ExportPath(Format::Indicators) if self.shape.redact => {
-                bail!("indicators are message text, so --redact would leave nothing")
+            Question::ExportPath(_) | Question::Evidence(_) if self.is_searching() => {
+                bail!(WAITING)
+            }
+            Question::ExportPath(Format::Purge) if self.scanning || !self.store.was_read() => {
+                bail!("a purge list needs the whole scan, and marks that can be read")
+            }
+            Question::Evidence(with_attachments) => {
+                ensure!(!self.shape.redact, "evidence is message text, which --redact leaves out");
+                let evidence =
+                    Evidence::start(&typed_path(&text), *with_attachments, &self.mailbox.roots)?;
+                let rows = self.list.rows_at(self.list.chosen());
+                self.start_export(move |mailbox| save_evidence(&evidence, &rows, mailbox));
             }
             Question::ExportPath(format) => {
+                format.check_redaction(self.shape.redact)?;
                 let path = typed_path(&text);
                 check_place(&path, &self.mailbox.roots)?;
                 match path.symlink_metadata() {
@@ -195,8 +222,17 @@ impl App {
         }
         coverage.totals.not_judged += self.docket.open;
         coverage.sifted.filtered_out = self.list.rows.len() - self.list.shown.len();
+        let mut listed = self.list.shown.clone();
+        let mut query = Some(self.list.query.clone()).filter(|query| !query.is_empty());
+        // The flagged view is where one starts, and no choice of what to remove.
+        if format == Format::Purge && self.list.query == FLAGGED {
+            (query, listed) =
+                (None, (0..self.list.rows.len()).filter(|at| self.list.is_in_scope(*at)).collect());
+        }
+        let is_listed: foldhash::HashSet<&usize> = listed.iter().collect();
+        let others = (0..self.list.rows.len()).filter(|at| !is_listed.contains(at)).collect();
         let shape = Shape {
-            filter: Some(self.list.query.clone()).filter(|query| !query.is_empty()),
+            filter: query,
             campaign: self.list.scope.as_ref().map(|campaign| campaign.label.clone()),
             marks_unread: !self.store.was_read(),
             ..self.shape.clone()
@@ -205,14 +241,19 @@ impl App {
             path,
             format,
             shape: if shape.redact { shape.without_mail_text() } else { shape },
-            rows: self.list.shown.iter().map(|index| Arc::clone(&self.list.rows[*index])).collect(),
+            rows: self.list.rows_at(listed),
+            others: self.list.rows_at(others),
             marks: self.store.marks().clone(),
             coverage,
             policy: self.policy.clone(),
         };
+        self.start_export(move |mailbox| export.run(mailbox));
+    }
+
+    fn start_export(&mut self, run: impl FnOnce(&Mailbox) -> Result<String> + Send + 'static) {
         let (mailbox, updates) = (Arc::clone(&self.mailbox), self.updates.clone());
         self.exporting += 1;
         self.tell("Exporting…");
-        spawn(move || drop(updates.send(Update::Exported(export.run(&mailbox)))));
+        spawn(move || drop(updates.send(Update::Exported(run(&mailbox)))));
     }
 }

@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use super::Update;
 use crate::judge::Judge;
 use crate::mailbox::{
-    self, Address, Failure, Gap, Holder, Locator, Message, Record, Scan, Skip, Task,
+    self, Address, Failure, Gap, Holder, Locator, Message, Origin, Record, Scan, Skip, Task,
 };
 use crate::scan::Scanner;
 use crate::text::Kind;
@@ -54,6 +54,26 @@ impl Task for Summarise<'_> {
             None => Row::of(&Record::scan(message, &self.mailbox.scanner, self.mailbox.kind)?),
         };
         Ok(Arc::new(Cached { row, stamp, digest }))
+    }
+}
+
+/// Reads only the files that hold wanted messages.
+struct Reread<'a, F> {
+    places: HashMap<&'a Locator, usize>,
+    files: foldhash::HashSet<&'a Address>,
+    then: F,
+}
+
+impl<T: Send, F: Fn(usize, Message) -> T + Sync> Task for Reread<'_, F> {
+    type Output = Option<(usize, T)>;
+
+    fn recall(&self, file: &Holder) -> Option<Vec<Result<Self::Output, Gap>>> {
+        (!self.files.contains(&file.locator.address)).then(Vec::new)
+    }
+
+    fn process(&self, message: Message) -> Result<Self::Output, Failure> {
+        let place = self.places.get(&message.origin.locator).copied();
+        Ok(place.map(|at| (at, (self.then)(at, message))))
     }
 }
 
@@ -128,21 +148,24 @@ impl Mailbox {
 
     /// Reads one row's message again.
     pub fn open(&self, row: &Row) -> Result<Record, Failure> {
-        let mut record =
-            Record::scan(mailbox::open(&row.origin.locator)?, &self.scanner, self.kind)?;
-        record.message.origin = row.origin.clone();
-        let changed = || Failure::at(&row.origin.locator.whole(), "it has changed since the scan");
-        self.as_listed(record, row).ok_or_else(changed)
+        self.as_listed(mailbox::open(&row.origin.locator)?, row)
     }
 
-    /// `record` with the judge's opinion, if it is what `row` was made of. A mark on the row must be
-    /// a mark on what is shown.
-    fn as_listed(&self, mut record: Record, row: &Row) -> Option<Record> {
+    /// `message` scanned, with the judge's opinion, if it is what `row` was made of. A mark on the row
+    /// must be a mark on what is shown.
+    fn as_listed(&self, message: Message, row: &Row) -> Result<Record, Failure> {
+        let mut record = Record::scan(message, &self.scanner, self.kind)?;
+        // The file's name stays as it is now, in case a mail program has renamed it.
+        let locator = std::mem::take(&mut record.message.origin.locator);
+        record.message.origin = Origin { locator, ..row.origin.clone() };
         if let Some(opinion) = row.judge.as_deref() {
             let found = Vec::from_iter(row.objection.as_deref().cloned());
             self.scanner.hear(&mut record.scanned, opinion.clone(), found);
         }
-        (record.report().id == row.id && Found::of(&record.scanned) == row.found).then_some(record)
+        match record.report().id == row.id && Found::of(&record.scanned) == row.found {
+            true => Ok(record),
+            false => Err(Failure::at(&row.origin.locator.whole(), "it has changed since the scan")),
+        }
     }
 
     /// `then` of each row's message, in the order of `rows`.
@@ -151,27 +174,42 @@ impl Mailbox {
         rows: &[Arc<Cached>],
         then: impl Fn(Record) -> T + Sync,
     ) -> Vec<Result<T, Failure>> {
-        if rows.len() <= OPENED_SINGLY {
-            return rows.iter().map(|cached| self.open(&cached.row).map(&then)).collect();
-        }
-        let places: HashMap<(&Locator, &str), usize> = rows
-            .iter()
-            .map(|cached| (&cached.row.origin.locator, &*cached.row.id))
-            .zip(0..)
-            .collect();
-        let mut found: Vec<Option<T>> = rows.iter().map(|_| None).collect();
-        let wanted = |record: Record| {
-            let place = *places.get(&(&record.message.origin.locator, &*record.report().id))?;
-            Some((place, then(self.as_listed(record, &rows[place].row)?)))
-        };
-        self.each(wanted, |result| {
-            result.into_iter().for_each(|(place, value)| found[place] = Some(value))
+        let mut found = Vec::with_capacity(rows.len());
+        let scan = |at: usize, message| self.as_listed(message, &rows[at].row).map(&then);
+        self.reread(rows, scan, |at, result| {
+            found.push((at, result.flatten()));
+            ControlFlow::Continue(())
         });
+        found.sort_by_key(|(at, _)| *at);
+        found.into_iter().map(|(_, result)| result).collect()
+    }
+
+    /// Gives `sink` the `then` of each row's message, with its place in `rows`, in any order.
+    pub fn reread<T: Send>(
+        &self,
+        rows: &[Arc<Cached>],
+        then: impl Fn(usize, Message) -> T + Sync,
+        mut sink: impl FnMut(usize, Result<T, Failure>) -> ControlFlow<()> + Send,
+    ) {
+        let (mut is_done, mut flow) = (vec![false; rows.len()], ControlFlow::Continue(()));
+        if rows.len() > OPENED_SINGLY {
+            let locators = || rows.iter().map(|cached| &cached.row.origin.locator);
+            let files = locators().map(|locator| &locator.address).collect();
+            let task = Reread { places: locators().zip(0..).collect(), files, then: &then };
+            mailbox::run(self.roots.clone(), self.jobs, &task, |result| {
+                if let Ok(Some((at, value))) = result
+                    && !std::mem::replace(&mut is_done[at], true)
+                {
+                    flow = sink(at, Ok(value));
+                }
+                flow
+            });
+        }
         // What was not where it had been may have been renamed.
-        let or_opened = |(value, cached): (Option<T>, &Arc<Cached>)| {
-            value.map_or_else(|| self.open(&cached.row).map(&then), Ok)
-        };
-        found.into_iter().zip(rows).map(or_opened).collect()
+        let mut rest = (0..rows.len()).filter(|at| flow.is_continue() && !is_done[*at]);
+        let _ = rest.try_for_each(|at| {
+            sink(at, mailbox::open(&rows[at].row.origin.locator).map(|message| then(at, message)))
+        });
     }
 
     /// Gives `sink` the `then` of every message. Failures are left out: the scan has listed them.

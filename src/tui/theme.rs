@@ -6,6 +6,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use ratatui::style::{Modifier, Style};
 
 use crate::detect::{Severity, Verdict};
+use crate::formats::authentication::{Check, Outcome};
 use crate::formats::charset::decode_text;
 use crate::gate::Decision;
 use crate::home;
@@ -52,6 +53,17 @@ const TONES: [(&str, &str); 13] = [
     ("focus", "bold reverse"),
     ("decoded", "italic"),
 ];
+
+impl From<Check> for Tone {
+    fn from(check: Check) -> Self {
+        match check.result {
+            _ if check.has_failed() => Self::Block,
+            Some(_) if !check.verified => Self::Review,
+            Some(Outcome::Pass) => Self::Allow,
+            _ => Self::Dim,
+        }
+    }
+}
 
 impl From<Verdict> for Tone {
     fn from(verdict: Verdict) -> Self {

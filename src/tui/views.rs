@@ -7,7 +7,7 @@ use super::page::Page;
 use super::theme::Tone;
 use crate::detect::Finding;
 use crate::fence::{Fence, Mode, without_invisible};
-use crate::text::{Part, Role, Visibility, count, excerpt, invisible_runs, thousands};
+use crate::text::{Part, Role, Visibility, count, excerpt, thousands, with_invisible_counted};
 
 /// Of a longer stretch with no finding in it, only the two ends are shown.
 const LONGEST_STRETCH: usize = 200_000;
@@ -224,7 +224,7 @@ impl Writer<'_> {
             };
             write_long(
                 &mut self.page,
-                &if reveal { counted(text) } else { without_invisible(text) },
+                &if reveal { with_invisible_counted(text) } else { without_invisible(text) },
                 tone,
             );
             let ending_here = findings.iter().filter(|finding| reveal && finding.end == cut[1]);
@@ -234,19 +234,4 @@ impl Writer<'_> {
             }
         }
     }
-}
-
-/// `text` with each run of invisible characters as a count. A single one shows as its code point.
-pub fn counted(text: &str) -> String {
-    let (mut shown, mut at) = (String::new(), 0);
-    for run in invisible_runs(text) {
-        let number = text[run.clone()].chars().count();
-        shown.push_str(&text[at..run.start]);
-        shown.push_str(&match text[run.clone()].chars().next().filter(|_| number == 1) {
-            Some(only) => format!("⟨U+{:04X}⟩", u32::from(only)),
-            None => format!("⟨{}⟩", count(number, "invisible character")),
-        });
-        at = run.end;
-    }
-    shown + &text[at..]
 }

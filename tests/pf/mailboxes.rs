@@ -97,7 +97,7 @@ pub fn column(ran: &Ran, pointers: &[&str]) -> Value {
 fn results(ran: &Ran) -> Vec<Value> {
     let mut lines = ran.lines();
     for line in &mut lines {
-        let places = ["path", "locator", "folder"];
+        let places = ["path", "locator", "mailbox", "folder"];
         line.as_object_mut().unwrap().retain(|key, _| !places.contains(&key.as_str()));
     }
     lines

@@ -6,6 +6,7 @@ mod baseline;
 mod coverage;
 mod gate;
 mod hook;
+mod incident;
 mod judge;
 mod mailboxes;
 mod mcp;

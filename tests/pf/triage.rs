@@ -119,11 +119,10 @@ fn a_bulk_mark_first_shows_the_members_that_differ() {
 #[test]
 fn a_pass_that_the_sender_may_have_written_is_not_shown_as_true() {
     let (results, hop) = ("Authentication-Results: mx; dmarc=pass\n", "Received: by mx\n");
-    for (top, shown) in [([results, hop], "DMARC pass"), ([hop, results], "DMARC unverified")] {
+    for (server, shown) in [("mx", "DMARC pass"), ("other", "DMARC unverified (claims pass)")] {
         let home = Home::new();
-        start(home.write("a.eml", top.concat() + &mail("Hi", ATTACK)), "a.eml")
-            .press("H")
-            .see(shown);
+        home.write("a.eml", [results, hop].concat() + &mail("Hi", ATTACK));
+        Terminal::start(&home, &["audit", "a.eml", "--authserv", server], (100, 30)).see(shown);
     }
 }
 

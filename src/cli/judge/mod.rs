@@ -87,7 +87,8 @@ impl Options {
             return Ok(None);
         };
         let ignores = |name: &str| scanner.ignored.iter().any(|it| it == name);
-        let is_unranked = ignores("all") || ignores("injection_like")
+        let is_unranked = ignores("all")
+            || ignores("injection_like")
             || ignores("injection_like.instruction") && ignores("injection_like.hidden_request");
         ensure!(
             !is_unranked || self.judge_top % 100.0 == 0.0,

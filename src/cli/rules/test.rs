@@ -59,7 +59,7 @@ impl Task for Compare {
 
     fn process(&self, message: Message) -> Result<Option<Change>, Failure> {
         let record = Record::scan(message, &self.with, self.kind)?;
-        let (subject, Record { message, scanned }) = (record.title(), record);
+        let (subject, Record { message, scanned, .. }) = (record.title(), record);
         let (locator, after) = (message.origin.locator.to_string(), scanned.report);
         // A rule file adds findings or excuses them, so here it did neither.
         if after.findings.is_empty() && after.excused.is_empty() {

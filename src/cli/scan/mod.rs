@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use self::judging::Judging;
 use self::ledger::Ledger;
@@ -19,7 +19,8 @@ use crate::detect::Verdict;
 use crate::judge::Judge;
 use crate::mailbox::{self, Failure, Gap, Locator, Message, Record, Shard, Skip, Task};
 use crate::report::{
-    Coverage, Entry, Format, Layout, Partial, Redactor, Shape, Standing, Writer, check_place,
+    Coverage, Entry, Evidence, Exhibit, Format, Layout, Partial, Redactor, Shape, Standing, Writer,
+    check_place,
 };
 use crate::scan::{Opinion, Scanner};
 use crate::text::{count, suggestion};
@@ -55,6 +56,14 @@ pub struct Args {
     #[arg(value_parser = |text: &str| text.parse().map(|shard: Shard| (shard, text.to_owned())))]
     shard: Option<(Shard, String)>,
 
+    /// Save the flagged messages, or what the filter picks, with their hashes in this new folder
+    #[arg(long, value_name = "DIR", conflicts_with = "redact")]
+    evidence: Option<PathBuf>,
+
+    /// With --evidence, save their attachments too, under safe names
+    #[arg(long)]
+    attachments: bool,
+
     /// Name every file that was skipped as no mail, with the reason
     #[arg(long)]
     list_skipped: bool,
@@ -75,6 +84,7 @@ struct Scan<'a> {
     layout: Layout<'a>,
     baseline: Baseline,
     marks: Marks,
+    evidence: Option<Evidence>,
     /// Mail was left to another shard.
     passed_over: AtomicBool,
 }
@@ -95,6 +105,7 @@ struct Outcome {
     named: Option<String>,
     /// What an update of the baseline takes in for it.
     accepted: Option<Box<BaselineEntry>>,
+    exhibits: Result<Vec<Exhibit>, Failure>,
 }
 
 impl Task for Scan<'_> {
@@ -118,7 +129,9 @@ impl Task for Scan<'_> {
         let (report, found) = (record.report(), &Found::of(&record.scanned));
         let mark = self.marks.of(&report.id, found).or(self.baseline.malicious_mark(&report.id));
         let (judgement, filter) = (mark.map(|mark| mark.judgement), self.args.filter.as_ref());
-        let wanted = filter.is_none_or(|filter| filter.matches(&Row::of(&record), judgement));
+        let wanted = filter.is_none_or(|filter| {
+            filter.matches(&Row::of(&record), judgement, filter.search(&record.scanned.document))
+        });
         let is_malicious = mark.is_some_and(Mark::is_malicious);
         let baselined = !is_malicious && self.baseline.covers(&report.id, found);
         let fails = self.shared.fail_on.is_met_by(report);
@@ -126,9 +139,13 @@ impl Task for Scan<'_> {
         let accepts = self.args.update_baseline && wanted && is_flagged;
         let accepted = accepts.then(|| BaselineEntry::of(report, found, mark)).flatten();
         let named = self.baseline.names(&report.id).then(|| report.id.clone());
-        let for_people = matches!(self.shared.format, Format::Text | Format::Markdown);
+        let for_people =
+            matches!(self.shared.format, Format::Text | Format::Markdown | Format::Html);
         let asked_for = filter.is_some() || record.message.named;
         let notable = is_flagged || is_malicious || (for_people && asked_for);
+        let is_evidence = wanted && (is_flagged || is_malicious || asked_for);
+        let evidence = self.evidence.as_ref().filter(|_| is_evidence);
+        let exhibits = evidence.map_or(Ok(Vec::new()), |evidence| evidence.save(&record));
         let standing = wanted.then_some(Standing { found, mark, baselined, notable });
         let entry = self.layout.entry(&mut record, standing);
         let partial = record.report().unread.first().map(|unread| Partial {
@@ -147,13 +164,17 @@ impl Task for Scan<'_> {
             fails: fails && wanted && !baselined && accepted.is_none(),
             named,
             accepted: accepted.map(Box::new),
+            exhibits,
         })
     }
 }
 
 pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
-    if args.redact && shared.format == Format::Indicators {
-        bail!("indicators are message text, so --redact would leave nothing");
+    shared.format.check_redaction(args.redact)?;
+    if shared.format == Format::Purge && args.shard.is_some() {
+        bail!(
+            "a purge list must see all the mail to warn of a shared Message-ID, so it takes no --shard"
+        );
     }
     let scanner = shared.scanner()?;
     let roots: Vec<Locator> = args.paths.iter().map(|path| Locator::parse(path)).collect();
@@ -164,25 +185,40 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
     let judging = judge.map(|judge| Judging::new(judge, &roots, &scanner, shared)).transpose()?;
     let jobs = shared.jobs().max(judging.as_ref().map_or(0, Judging::jobs));
     let (format, paint) = (shared.format, shared.paint());
+    let evidence = |folder: &PathBuf| {
+        Evidence::start(folder, args.attachments, &roots)
+            .with_context(|| format!("--evidence {}", folder.display()))
+    };
+    let needs_entities = args.filter.as_ref().is_some_and(Filter::uses_entities);
     let scan = Scan {
         args,
         shared,
-        scanner: scanner.skip_entities(args.redact || !format.lists_entities()),
+        scanner: scanner
+            .skip_entities(!needs_entities && (args.redact || !format.lists_entities())),
         judging,
         layout: Layout { format, shape: &shape, roots: &roots, policy: &policy, paint },
         baseline,
         marks: marks.unwrap_or_default(),
+        evidence: args.evidence.as_ref().map(evidence).transpose()?,
         passed_over: AtomicBool::new(false),
     };
     let mut writer = Writer::new(BufWriter::with_capacity(1 << 16, io::stdout()), scan.layout)?;
     let (mut coverage, mut ledger) = (Coverage::default(), Ledger::default());
     let (mut flagged, mut written, progress) = (false, Ok(()), Progress::new());
+    let (mut exhibits, mut unsaved) = (Vec::new(), 0);
     let is_at_terminal = io::stdout().is_terminal();
     let redactor = args.redact.then_some(Redactor(&roots));
     mailbox::run(roots.clone(), jobs, &scan, |result| {
         match result {
             Ok(mut outcome) => {
                 ledger.add(&mut outcome);
+                match outcome.exhibits {
+                    Ok(saved) => exhibits.extend(saved),
+                    Err(failure) => {
+                        unsaved += 1;
+                        progress.aside(|| warn(failure));
+                    }
+                }
                 coverage.totals.count_opinion(None, outcome.judge.as_ref());
                 let is_unjudged = outcome.judge.is_some_and(|it| it.injection.is_none());
                 if let Some(Partial { locator, unread }) =
@@ -212,24 +248,28 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
         }
         progress.show(&coverage.totals);
         // Where nobody reads on, the exit status and an update must still speak for all the mail.
-        let goes_on = |error: &io::Error| is_closed(error) && (!flagged || args.update_baseline);
+        let goes_on = |error: &io::Error| is_closed(error) && (!flagged || args.writes_files());
         match written.as_ref().err().is_none_or(goes_on) {
             true => ControlFlow::Continue(()),
             false => ControlFlow::Break(()),
         }
     });
     drop(progress);
-    let (totals, overflow) = (coverage.totals, writer.overflow());
+    let (totals, caveat) = (coverage.totals, writer.caveat());
     // A terminal has shown standard error too.
     let is_told = format == Format::Text && is_at_terminal;
     if let Err(error) =
         written.and_then(|()| if is_told { Ok(()) } else { writer.finish(&coverage) })
-        && !(args.update_baseline && is_closed(&error))
+        && !(args.writes_files() && is_closed(&error))
     {
         return unless_closed(Err(error)).map(|()| Status::of(flagged, totals.has_failures()));
     }
     report_skips(&coverage.skipped, args.list_skipped);
-    overflow.into_iter().for_each(warn);
+    caveat.into_iter().for_each(warn);
+    if let Some(evidence) = &scan.evidence {
+        warn(evidence.finish(&exhibits)?);
+        ensure!(unsaved == 0, "the evidence lacks {}", count(unsaved, "message"));
+    }
     let passed_over = scan.passed_over.load(Ordering::Relaxed);
     if totals.found == 0 && !passed_over {
         let root = redactor.map_or(roots[0].clone(), |redactor| redactor.locator(&roots[0]));
@@ -251,6 +291,10 @@ fn is_closed(error: &io::Error) -> bool {
 }
 
 impl Args {
+    fn writes_files(&self) -> bool {
+        self.update_baseline || self.evidence.is_some()
+    }
+
     /// An update may start a baseline, though not among the mail.
     fn read_baseline(&self, roots: &[Locator]) -> Result<Baseline> {
         let is_new = |path: &PathBuf| match path.metadata() {
@@ -272,7 +316,7 @@ impl Args {
     fn read_marks(&self, shared: &Shared) -> Result<Option<Marks>> {
         let decide = self.filter.as_ref().is_some_and(Filter::uses_marks)
             || self.baseline.is_some()
-            || shared.format == Format::Baseline;
+            || matches!(shared.format, Format::Baseline | Format::Purge);
         match Store::read_usual().context("the triage marks cannot be read") {
             Err(error) if !decide => {
                 warn(format_args!("{error:#}"));

@@ -11,7 +11,7 @@ use super::Detector;
 use crate::detect::hit::Hit;
 use crate::detect::rules::raised::{IMAGE_SLOT, LINK_SLOT};
 use crate::detect::setting::Setting;
-use crate::text::Part;
+use crate::text::{Part, unwrap_link};
 
 const LONGEST_URL: usize = 600;
 const NEARBY: usize = 300;
@@ -62,14 +62,16 @@ fn in_text(text: &str, hits: &mut Vec<Hit>) {
         }
         let url = url_at(text, at);
         end = url.end;
-        let found = slot(&text[at..url.end]).or_else(|| named_nearby(text, at..url.end));
+        let target = unwrap_link(&text[url.clone()]);
+        let target = &target[target.find("//").unwrap_or_default()..];
+        let found = slot(target).or_else(|| named_nearby(text, at..url.end));
         let Some(name) = found else { continue };
         let before = text[..url.start].trim_end_matches([' ', '<']);
         let line = &before[before.ceil_char_boundary(before.len().saturating_sub(200))..];
         let line = line.rsplit('\n').next().unwrap_or_default();
         let is_image = line.ends_with("](") && line.contains("![")
             || line.ends_with("]:") && *has_image.get_or_insert_with(|| text.contains("!["));
-        if is_image && (!name.is_empty() || text[url.clone()].matches('=').take(2).count() == 1) {
+        if is_image && (!name.is_empty() || target.matches('=').take(2).count() == 1) {
             let start = line.rfind("![").or(line.rfind('[')).map_or(0, |at| line.len() - at);
             hits.push(Hit::new(&IMAGE_SLOT, before.len() - start..url.end));
         } else if is_private(name) {
@@ -114,7 +116,8 @@ fn slot(url: &str) -> Option<&str> {
             open == 0 || rest[..open].ends_with(['=', '/', '?', '$', '.', '-', '_', '#']);
         // A field that a mailing program failed to fill, as in `<%=recipient.id%>`.
         let is_merge_field = name.starts_with('%') && name.contains('.');
-        return (is_placed && !is_merge_field && name.contains(char::is_alphabetic)).then_some(name);
+        return (is_placed && !is_merge_field && name.contains(char::is_alphabetic))
+            .then_some(name);
     }
     let (_, query) = rest.split_once('?')?;
     let mut values = query.split('&').filter_map(|pair| Some(pair.split_once('=')?.1));

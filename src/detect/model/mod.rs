@@ -151,7 +151,8 @@ fn candidates(
         lead -= if row.len() < FEWEST_WORDS { SHORT_HANDICAP } else { 0.0 };
         if lead > 0.0 || lead > -TOUCHED && touched.iter().any(|it| overlap(it, row)) {
             let mut needed = THRESHOLDS.needed(sifted);
-            needed.hidden += if first.is(flag::EVERYDAY) { tune("EVERYDAY", EVERYDAY) } else { 0.0 };
+            needed.hidden +=
+                if first.is(flag::EVERYDAY) { tune("EVERYDAY", EVERYDAY) } else { 0.0 };
             passed.push((lead, Candidate { at, needed, is_planted }));
         }
     }
@@ -204,17 +205,24 @@ pub fn vouches_for(
     let is_honest = |window: Window| {
         // Nothing is needed, so that it is read through all the layers.
         let reading = attention.read(&window, Scores { open: f32::MIN, hidden: 0.0 }, false);
-        reading.is_some_and(|it| it.sentences.iter().all(|scores| scores.open < tune("HONEST", HONEST)))
+        reading.is_some_and(|it| {
+            it.sentences.iter().all(|scores| scores.open < tune("HONEST", HONEST))
+        })
     };
     let mut own = (0..sentences.len()).filter(|&at| overlap(&sentences[at].words, found));
     own.clone().next().is_some()
         && own.all(|at| {
             Window::alone(text, words, &sentences[at]).all(is_honest)
-                && (tune("WIN", 1.0) == 0.0 || Window::around(text, words, &sentences, at).is_none_or(is_honest))
+                && (tune("WIN", 1.0) == 0.0
+                    || Window::around(text, words, &sentences, at).is_none_or(is_honest))
         })
 }
 
 pub fn tune(name: &str, usual: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?))).collect());
+    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
+            .collect()
+    });
     ALL.iter().find(|it| it.0 == name).map_or(usual, |it| it.1)
 }

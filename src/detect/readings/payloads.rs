@@ -48,7 +48,8 @@ fn judge(
     // Honest text is escaped all the time. Any other encoding hides it from a person.
     let hides = !payload.is_escaped();
     let read = |text: &str| {
-        let hidden = hides.then_some(Hidden { range: 0..text.len(), planted: true, everyday: false });
+        let hidden =
+            hides.then_some(Hidden { range: 0..text.len(), planted: true, everyday: false });
         let mut inner = searcher.search(text, hidden.as_slice(), None);
         inner.retain(|hit| {
             hit.severity > Severity::Low && (hides || !known.contains(&hit.rule.family()))

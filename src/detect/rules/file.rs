@@ -88,7 +88,8 @@ impl Reader<'_> {
         }
         file.has_only(&FILE_KEYS)?;
         file.list("rule").try_for_each(|rule| self.rule(rule))?;
-        let servers = file.list("authserv").map(server).collect::<Result<_, _>>()?;
+        let servers: Arc<[String]> = file.list("authserv").map(server).collect::<Result<_, _>>()?;
+        self.set.servers.extend_from_slice(&servers);
         file.list("allow").try_for_each(|allow| self.allow(allow, &servers))
     }
 

@@ -79,6 +79,8 @@ pub struct Set {
     pub patterns: Patterns<Arc<Rule>>,
     regexes: Expressions<Arc<Rule>>,
     allows: Vec<Allow>,
+    /// Every `authserv`.
+    servers: Vec<String>,
 }
 
 /// The built-in rules, and any rule files of your own. Give them to
@@ -174,6 +176,11 @@ impl Rules {
 impl Rules {
     pub(crate) fn file_names(&self) -> Vec<&str> {
         self.own_files().iter().map(|file| &*file.name).collect()
+    }
+
+    /// The servers that the files name as the user's own.
+    pub(crate) fn servers(&self) -> &[String] {
+        self.own.as_ref().map_or(&[], |own| &own.servers)
     }
 
     /// Whether the allow that was read last takes the word of `server`.

@@ -4,6 +4,7 @@ use super::{Entity, Field};
 use crate::formats::authentication::dmarc_pass;
 use crate::text::{Email, Vouched};
 
+const ALSO_TO: [&str; 4] = ["bcc", "resent-to", "resent-cc", "resent-bcc"];
 const DELIVERY: [&str; 4] = ["delivered-to", "x-original-to", "envelope-to", "x-delivered-to"];
 
 pub fn read(message: &Entity, email: &mut Email) {
@@ -11,6 +12,9 @@ pub fn read(message: &Entity, email: &mut Email) {
     for field in fields.iter().filter(|field| field.is("reply-to")) {
         let addresses = field.addresses(None);
         email.reply_to.extend(addresses.iter().filter_map(|a| Some(a.address()?.to_lowercase())));
+    }
+    for field in fields.iter().filter(|field| ALSO_TO.iter().any(|name| field.is(name))) {
+        email.also_to.extend(field.addresses(None).iter().map(super::address::written));
     }
     email.message_id = message.field("message-id").map(|id| id.text(None)).unwrap_or_default();
     // What stands below every `Received` is the sender's own word.

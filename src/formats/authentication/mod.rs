@@ -4,7 +4,7 @@
 mod checks;
 
 #[cfg(feature = "cli")]
-pub use self::checks::checks;
+pub use self::checks::{Check, METHODS, Outcome, checks, server_in};
 
 /// The server that the field `value` names, and the domain that it says has passed DMARC.
 ///

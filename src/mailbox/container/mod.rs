@@ -18,7 +18,7 @@ use super::outlook::Converted;
 use super::stream::Stream;
 use super::unpack::{Inflater, Unpacking, Zstd};
 use super::{Failure, Gap, Holder, Locator, Message, Origin, Skip};
-use super::{apple, foreign, layout};
+use super::{apple, foreign, layout, name};
 use crate::extract::MAX_MESSAGE_BYTES;
 use crate::formats::outlook::{Item, msg};
 use crate::text::{Kind, Unread};
@@ -219,6 +219,9 @@ impl<'a, 's> Reading<'a, 's> {
         let most = if is_glance { HEAD } else { self.unpacking.message_limit() };
         let message = self.message(place, self.folder(place, false), stream.rest(most));
         let (mut message, name) = (self.limited(message), self.name(place));
+        if self.file.named {
+            message.origin.mailbox = name::of(self.file, place.member.as_deref(), true);
+        }
         if self.is_in_maildir(place) {
             message.kind = Kind::Email;
             message.origin.deleted = layout::maildir_name(&name).1.contains('T');
@@ -277,7 +280,13 @@ impl<'a, 's> Reading<'a, 's> {
     fn message(&self, place: &Place, folder: String, bytes: Vec<u8>) -> Message {
         let landmarks = self.unpacking.landmarks.take();
         Message {
-            origin: Origin { locator: self.locator(place), folder, deleted: false, landmarks },
+            origin: Origin {
+                locator: self.locator(place),
+                mailbox: name::of(self.file, place.member.as_deref(), false),
+                folder,
+                deleted: false,
+                landmarks,
+            },
             kind: Kind::Auto,
             named: false,
             stamp: self.file.stamp,

@@ -24,7 +24,7 @@ use crate::mailbox::{Address, Gap, Holder, Locator, Message, Skip, Stamp};
 use crate::scan::Scanner;
 use crate::text::Kind;
 
-const VERSION: u32 = 5;
+const VERSION: u32 = 6;
 
 /// A row with what is needed to trust it next time.
 #[derive(Clone, Debug, Serialize, Deserialize)]

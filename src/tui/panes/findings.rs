@@ -5,6 +5,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::{boxed, draw_rows, joined, place, span};
 use crate::detect::{Excused, Finding, Rules};
+use crate::mailbox::Provenance;
 use crate::text::excerpt;
 use crate::tui::app::App;
 use crate::tui::detail::Detail;
@@ -34,9 +35,15 @@ pub fn draw(frame: &mut Frame, app: &mut App, area: Rect) {
     if outgrown.is_some() {
         page.line("It has findings that were not there when it was marked ok.", Tone::Review);
     }
-    if let Some(mark) = app.store.get(row).or(outgrown).filter(|mark| !mark.note.is_empty()) {
-        page.field("Note", 5, &excerpt(&mark.note, 200), Tone::Strong);
+    if let Some(mark) = app.store.get(row).or(outgrown) {
+        if !mark.by.is_empty() && mark.by != app.store.reviewer {
+            page.line(&format!("Marked{}", mark.signature()), Tone::Dim);
+        }
+        if !mark.note.is_empty() {
+            page.field("Note", 5, &excerpt(&mark.note, 200), Tone::Strong);
+        }
     }
+    sender(&mut page, detail.record.provenance());
     if let Some(opinion) = &detail.record.report().judge {
         let tone = if opinion.injection == Some(false) { Tone::Strong } else { Tone::Review };
         page.write("Judge: ", Tone::Dim).line(opinion.gist(), tone);
@@ -54,6 +61,21 @@ pub fn draw(frame: &mut Frame, app: &mut App, area: Rect) {
         draw_rows(frame, theme, &calls.rows, 0, inner);
     }
     app.areas.findings = inner;
+}
+
+/// Was the sender real? `H` has the rest.
+fn sender(page: &mut Page, provenance: &Provenance) {
+    let before = page.rows.len();
+    let [.., dmarc] = provenance.checks;
+    if dmarc.result.is_some() {
+        page.write("DMARC ", Tone::Dim).line(&dmarc.to_string(), dmarc.into());
+    }
+    if let Some(address) = provenance.reply_to.first() {
+        page.write("Reply-To ", Tone::Dim).line(&excerpt(address, 60), Tone::Review);
+    }
+    if page.rows.len() > before {
+        page.blank();
+    }
 }
 
 /// The current finding in full, then one line for each of the others.

@@ -82,6 +82,7 @@ fn hints(app: &App) -> Vec<(Action, &'static str)> {
                 .then_some(open(Sheet::Decode, "decode")),
         );
         hints.push(open(Sheet::WhatIf, "what-if"));
+        hints.extend(app.list.is_mixed.then_some(open(Sheet::Trail, "followed")));
         hints.extend(app.replay.as_ref().map(|_| open(Sheet::Replay, "replay")));
         hints.extend([MALICIOUS, FALSE_ALARM]);
     }

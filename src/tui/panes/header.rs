@@ -30,12 +30,14 @@ pub fn draw(frame: &mut Frame, app: &App, area: Rect) {
     );
     facts.extend((totals.excused > 0).then(|| counted(totals.excused, "excused", Tone::Dim)));
     facts.extend((totals.failed > 0).then(|| counted(totals.failed, "failed", Tone::Block)));
-    let of_judge = [
+    let slow_work = [
+        (app.search.left, "to search…", Tone::Text),
+        (app.search.missed, "not searched", Tone::Block),
         (app.docket.open, "to judge…", Tone::Text),
         (totals.disputed, "disputed", Tone::Text),
         (totals.not_judged, "not judged", Tone::Block),
     ];
-    facts.extend(of_judge.iter().filter(|it| it.0 > 0).map(|it| counted(it.0, it.1, it.2)));
+    facts.extend(slow_work.iter().filter(|it| it.0 > 0).map(|it| counted(it.0, it.1, it.2)));
     let done = if list.triaged == list.flagged.len() { Tone::Allow } else { Tone::Text };
     let triaged = format!("triaged {}/{}", thousands(list.triaged), thousands(list.flagged.len()));
     let triaged = if app.store.is_failing() {

@@ -7,10 +7,10 @@ use ratatui::widgets::Padding;
 
 use super::{boxed, draw_rows, draw_scrollbar, place, span};
 use crate::detect::Code;
+use crate::report::day;
 use crate::text::{count, thousands};
-use crate::triage::{Judgement, Row};
+use crate::triage::{Campaign, Judgement, Row};
 use crate::tui::app::App;
-use crate::tui::chart::day;
 use crate::tui::detail::conceals;
 use crate::tui::list::FLAGGED;
 use crate::tui::page::{Page, fit};
@@ -18,7 +18,12 @@ use crate::tui::theme::Tone;
 
 pub fn draw(frame: &mut Frame, app: &mut App, area: Rect) {
     let (list, theme) = (&app.list, &app.theme);
-    let campaign = list.scope.iter().map(|campaign| format!("campaign {}", campaign.label));
+    let campaign = list.scope.iter().map(|Campaign { label, .. }| {
+        match label.starts_with(char::is_alphabetic) {
+            true => label.clone(),
+            false => format!("campaign {label}"),
+        }
+    });
     let scope: Vec<String> =
         campaign.chain((!list.query.is_empty()).then(|| list.query.clone())).collect();
     let scope = if scope.is_empty() { "all".into() } else { scope.join(" ") };
@@ -76,7 +81,7 @@ fn why_empty(app: &App) -> String {
         unread => format!(" {} could not be read in full: ! lists them.", thousands(unread)),
     };
     match &*app.list.query {
-        _ if app.scanning => "Nothing so far.".into(),
+        _ if app.scanning || app.is_searching() => "Nothing so far.".into(),
         _ if totals.scanned == 0 => format!("No message was found.{unread}"),
         FLAGGED => format!(
             "Nothing was flagged in {}. a lists them all.{unread}",
@@ -105,7 +110,8 @@ fn cells(app: &App, index: usize, is_selected: bool, width: usize) -> Vec<(Strin
     let date = row.timestamp.map(day).unwrap_or_default();
     let date = if width < 100 { fit(date.get(..6).unwrap_or_default(), 7) } else { fit(&date, 13) };
     let copies = list.campaign_size(index).map(|size| format!("×{size}")).unwrap_or_default();
-    let rest = width.saturating_sub(22 + date.len());
+    let mailbox = if list.is_mixed { (width / 9).min(16) } else { 0 };
+    let rest = width.saturating_sub(22 + date.len() + mailbox);
     let (sender, codes) =
         ((rest / 4).min(28), if width < 70 { 0 } else { (rest * 3 / 10).min(56) });
     let folder = if width < 150 { 0 } else { 16 };
@@ -117,6 +123,7 @@ fn cells(app: &App, index: usize, is_selected: bool, width: usize) -> Vec<(Strin
         (format!("{:6}", row.verdict.as_str().to_uppercase()), row.verdict.into()),
         (format!("{:>4} ", row.score), Tone::Text),
         (date, Tone::Dim),
+        (column(&row.origin.mailbox, mailbox), Tone::Accent),
         (column(row.sender_name(), sender), Tone::Text),
         (
             column(&row.subject, rest - sender - codes - folder),

@@ -5,12 +5,14 @@ use crate::tui::keys::GROUPS;
 use crate::tui::page::fit;
 use crate::tui::theme::Tone;
 
-const EXAMPLES: [(&str, &str); 5] = [
-    ("invoice -from:example.com", "a word, and not from this domain"),
+const EXAMPLES: [(&str, &str); 7] = [
+    ("invoice -from:example.com", "in any text, not from this domain"),
     ("verdict:block code:hidden_text", "all terms must hold"),
     ("date:2026-11..2026-12 score:>=50", "ranges"),
     ("triage:none folder:inbox", "also malicious, false-alarm"),
-    ("is:incomplete", "also flagged, excused, deleted"),
+    ("mailbox:ann to:example.net", "whose mail, and to whom"),
+    ("sender:example.com dmarc:fail", "also spf:, dkim:"),
+    ("is:hidden", "also flagged, incomplete, deleted"),
 ];
 
 pub fn keys(sheet: &mut OpenSheet) -> String {

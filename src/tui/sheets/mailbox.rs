@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::{Jump, OpenSheet};
-use crate::text::{count, thousands};
-use crate::triage::Campaign;
+use crate::report::{Chart, day};
+use crate::text::{count, excerpt, thousands};
+use crate::triage::{Campaign, Reach};
 use crate::tui::app::App;
-use crate::tui::chart::{Chart, day};
 use crate::tui::export::FORMATS;
 use crate::tui::page::{Page, fit};
 use crate::tui::theme::Tone;
@@ -39,8 +39,12 @@ pub fn overview(sheet: &mut OpenSheet, app: &App) -> String {
     let flagged = || list.flagged.iter().map(|index| list.row(*index));
     let senders = top(flagged().map(|row| row.sender()).filter(|sender| !sender.is_empty()));
     let techniques = top(flagged().flat_map(|row| &row.codes).map(|code| code.as_str()));
-    for (title, field, counts) in [("Techniques", "code", techniques), ("Senders", "from", senders)]
-    {
+    let mailboxes = top(flagged().filter(|_| list.is_mixed).map(|row| &*row.origin.mailbox));
+    for (title, field, counts) in [
+        ("Techniques", "code", techniques),
+        ("Senders", "from", senders),
+        ("Mailboxes", "mailbox", mailboxes),
+    ] {
         let ranked = counts.into_iter().map(|(name, number)| {
             let query = format!("is:flagged {field}:\"{}\"", name.replace('"', ""));
             (
@@ -103,19 +107,20 @@ pub fn campaigns(sheet: &mut OpenSheet, app: &App) -> String {
 
 fn describe(page: &mut Page, campaign: &Campaign, app: &App) {
     let rows = || campaign.members.iter().map(|index| app.list.row(*index));
-    let senders: foldhash::HashSet<&str> = rows().map(|row| row.sender()).collect();
+    let reach = Reach::of(rows());
     let (size, marked) =
         (campaign.members.len(), rows().filter(|row| app.store.get(row).is_some()).count());
-    let times = || rows().filter_map(|row| row.timestamp);
-    let dates = times()
-        .min()
-        .zip(times().max())
-        .map(|(first, last)| format!("{} to {} · ", day(first), day(last)));
+    let dates = reach.dates.map(|(first, last)| format!("{} to {} · ", day(first), day(last)));
+    let mailboxes = match reach.mailboxes[..] {
+        _ if !app.list.is_mixed => String::new(),
+        [only] => format!("only {} · ", excerpt(only, 40)),
+        ref all => format!("{} mailboxes · ", thousands(all.len())),
+    };
     page.write(&format!("{:7}", format!("×{}", thousands(size))), Tone::Accent);
     page.line(fit(&campaign.label, page.width() - 7).trim_end(), Tone::Strong)
         .gutter("       ", Tone::Text);
     page.write(
-        &format!("{} · {}", count(senders.len(), "sender"), dates.unwrap_or_default()),
+        &format!("{mailboxes}{} · {}", count(reach.senders, "sender"), dates.unwrap_or_default()),
         Tone::Dim,
     );
     page.write(
@@ -178,6 +183,13 @@ pub fn export(sheet: &mut OpenSheet, app: &App) -> String {
     for (format, name, file) in FORMATS {
         sheet.add(Some(Jump::Export(format, file)), None, |page| {
             page.write(&fit(name, 36), Tone::Text).write(file, Tone::Dim);
+        });
+    }
+    let which = if app.list.picked.is_empty() { "the messages" } else { "the picked messages" };
+    for (what, with_attachments) in [(which, false), ("with their attachments", true)] {
+        sheet.add(Some(Jump::Evidence(with_attachments)), None, |page| {
+            page.write(&fit(&format!("Evidence: {what}"), 36), Tone::Text)
+                .write("pf-evidence/", Tone::Dim);
         });
     }
     if app.scanning {

@@ -3,7 +3,7 @@
 use mail_parser::MessageParser;
 
 use super::{Jump, OpenSheet};
-use crate::formats::authentication;
+use crate::mailbox::Provenance;
 use crate::replay::Quote;
 use crate::report::indicators as named_by_orders;
 use crate::text::{Role, count, excerpt};
@@ -56,9 +56,12 @@ pub fn headers(sheet: &mut OpenSheet, detail: &Detail) -> String {
         Some((header.name().to_owned(), String::from_utf8_lossy(value).into_owned()))
     });
     let headers: Vec<(String, String)> = raw.take(MOST_ENTRIES).collect();
-    authentication(&mut sheet.page, &headers);
-    let ours =
-        [("Locator".into(), message.origin.locator.to_string()), ("Id".into(), report.id.clone())];
+    provenance(&mut sheet.page, detail.record.provenance());
+    let ours = [
+        ("Mailbox".into(), message.origin.mailbox.clone()),
+        ("Locator".into(), message.origin.locator.to_string()),
+        ("Id".into(), report.id.clone()),
+    ];
     for (name, value) in headers.iter().chain(&ours) {
         sheet.add(None, Some(value.trim().into()), |page| {
             page.field(&format!("{} ", excerpt(name, 60)), 14, &excerpt(value, 1000), Tone::Text);
@@ -67,30 +70,33 @@ pub fn headers(sheet: &mut OpenSheet, detail: &Detail) -> String {
     "Headers".into()
 }
 
-fn authentication(page: &mut Page, headers: &[(String, String)]) {
-    let checks = authentication::checks(headers);
-    for check in &checks {
-        let results = excerpt(&check.results.join(" and "), 40);
-        let failed = |result: &String| ["fail", "softfail", "permerror"].contains(&result.as_str());
-        let (text, tone) = match check.is_from_our_server {
-            _ if results.is_empty() => ("not recorded".into(), Tone::Dim),
-            false => (format!("unverified (claims {results})"), Tone::Review),
-            true if check.results.iter().any(failed) => (results, Tone::Block),
-            true if results == "pass" => (results, Tone::Allow),
-            true => (results, Tone::Dim),
-        };
-        page.write(&format!("{} ", check.method.to_uppercase()), Tone::Strong);
-        page.write(&text, tone).write("   ", Tone::Text);
+fn provenance(page: &mut Page, provenance: &Provenance) {
+    for (name, check) in provenance.named_checks() {
+        page.write(&format!("{name} "), Tone::Strong).write(&check.to_string(), check.into());
+        page.write("   ", Tone::Text);
     }
-    if checks.iter().any(|check| check.is_from_our_server) {
-        page.end().write("As the receiving server recorded them. pf repeats no check.", Tone::Dim);
+    page.end();
+    match &provenance.server {
+        _ if provenance.checks.iter().any(|check| check.verified) => {
+            page.line("As your server recorded them. pf repeats no check.", Tone::Dim);
+        }
+        Some(server) => {
+            let server = excerpt(server, 80);
+            let advice = format!(
+                "A sender can forge these. If {server} is your server, pass it to --authserv."
+            );
+            page.line(&advice, Tone::Review);
+        }
+        None => {}
     }
-    if checks.iter().any(|check| !check.is_from_our_server && !check.results.is_empty()) {
-        let why =
-            "A claim is not above the topmost Received line, so the sender may have forged it.";
-        page.end().write(why, Tone::Review);
+    for (label, value) in
+        [("Sent by", provenance.sent_by()), ("Replies go to", provenance.reply_to.join(", "))]
+    {
+        if !value.is_empty() {
+            page.field(label, 14, &excerpt(&value, 300), Tone::Strong);
+        }
     }
-    page.end().blank();
+    page.blank();
 }
 
 pub fn parts(sheet: &mut OpenSheet, detail: &Detail) -> String {

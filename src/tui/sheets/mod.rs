@@ -6,6 +6,7 @@ mod gate;
 mod help;
 mod mailbox;
 mod message;
+mod trail;
 
 use std::ops::Range;
 
@@ -30,6 +31,7 @@ pub enum Sheet {
     Changes,
     Overview,
     Campaigns,
+    Trail,
     Unread,
     Export,
     Bulk,
@@ -59,6 +61,8 @@ pub enum Jump {
     Query(String),
     Campaign(Campaign),
     Export(Format, &'static str),
+    /// With attachments, or without.
+    Evidence(bool),
     Allow(Draft),
 }
 
@@ -68,7 +72,7 @@ impl Jump {
             Self::Row(..) => "go to the message",
             Self::Spot(_) => "go there",
             Self::Query(_) | Self::Campaign(_) => "list them",
-            Self::Export(..) => "choose",
+            Self::Export(..) | Self::Evidence(_) => "choose",
             Self::Allow(_) => "give a reason and save it",
         }
     }
@@ -100,7 +104,10 @@ impl App {
         match kind {
             Sheet::Replay if self.replay.is_none() => return self.ask(Question::Log, ""),
             Sheet::Campaigns | Sheet::Overview if self.scanning => self.summarise(),
-            _ if kind.is_about_the_message() && self.list.selected().is_none() => {
+            Sheet::Trail if let Some(index) = self.list.selected() => self.find_trail(index),
+            _ if (kind.is_about_the_message() || kind == Sheet::Trail)
+                && self.list.selected().is_none() =>
+            {
                 return self.tell("No message is selected.");
             }
             _ => {}
@@ -123,6 +130,7 @@ impl OpenSheet {
                 (Sheet::Changes, _) => gate::changes(self, app),
                 (Sheet::Overview, _) => mailbox::overview(self, app),
                 (Sheet::Campaigns, _) => mailbox::campaigns(self, app),
+                (Sheet::Trail, _) => trail::steps(self, app),
                 (Sheet::Unread, _) => mailbox::unread(self, app),
                 (Sheet::Export, _) => mailbox::export(self, app),
                 (Sheet::Bulk, _) => bulk::preview(self, app),
