@@ -22,7 +22,7 @@ const SAMPLE_POLICY: &str = include_str!("../../examples/policy.toml");
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Mailboxes, folders, files or locators; - for standard input
+    /// Mailboxes, folders, files, locators or imaps://USER@HOST/; - for standard input
     #[arg(value_name = "PATH", required_unless_present = "demo")]
     paths: Vec<PathBuf>,
 
@@ -55,6 +55,9 @@ pub struct Args {
     reviewer: Option<String>,
 
     #[command(flatten)]
+    sources: super::sources::Options,
+
+    #[command(flatten)]
     judge: super::judge::Options,
 }
 
@@ -63,7 +66,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
         bail!("the audit screen needs a terminal; `pf scan` does the same scan without one");
     }
     let (mut shared, mut log) = (shared.clone(), args.replay.clone());
-    let mut roots: Vec<Locator> = args.paths.iter().map(|path| Locator::parse(path)).collect();
+    let mut roots: Vec<Locator> = args.sources.roots(&args.paths, args.no_cache)?;
     roots.iter().try_for_each(|root| source::of(&root.address).check(root))?;
     // The screen reads a message again to show it, so what has no file is given one for now.
     let needs_files = args.demo || roots.iter().any(|root| root.address == Address::Stdin);
@@ -83,6 +86,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
     let filter =
         args.filter.as_ref().map(|query| query.parse().map(|filter| (query.clone(), filter)));
     let scanner = shared.scanner()?;
+    let watch = args.sources.watch(&roots)?;
     let judge = args.judge.judge(&scanner, args.no_cache)?;
     let shape = Shape { judge: judge.as_ref().map(Judge::describe), ..shared.shape(&scanner) };
     let Ending { coverage, unsaved } = tui::run(Settings {
@@ -106,6 +110,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
         },
         filter: filter.transpose().context("--filter")?,
         log,
+        watch,
         reviewer: args.reviewer.clone().or_else(login_name).unwrap_or_default(),
         shape: Shape { redact: args.redact, fail_on: Shape::default().fail_on, ..shape },
         rule_files: shared.rules.clone(),

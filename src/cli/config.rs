@@ -30,6 +30,7 @@ const NOT_SETTINGS: &[&str] = &[
     "update-baseline",
     "evidence",
     "prefer",
+    "watch",
 ];
 
 /// Reads the command line, with defaults from the config file.

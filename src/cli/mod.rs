@@ -8,6 +8,7 @@ mod audit;
 mod check;
 mod config;
 mod fence;
+mod filter;
 mod generate;
 mod hook;
 mod judge;
@@ -18,6 +19,7 @@ mod replay;
 mod rule_files;
 mod rules;
 mod scan;
+mod sources;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -53,6 +55,8 @@ enum Command {
     Audit(audit::Args),
     /// Scan mailboxes, folders or files, and print what was found
     Scan(scan::Args),
+    /// Pass one message from standard input to standard output, with its verdict in a header
+    Filter(filter::Args),
     /// Print content wrapped for a prompt
     Fence(fence::Args),
     /// Judge one tool call, or a model's answer, after reading some files
@@ -101,7 +105,11 @@ impl Status {
 pub fn main() -> ExitCode {
     // A panic in a parser is caught and reported with its message, and its text may be a sender's.
     std::panic::set_hook(Box::new(|_| {}));
-    let status = match std::panic::catch_unwind(run) {
+    let arguments = arguments();
+    if filter::is_carrier(command_in(&arguments), &arguments) {
+        return filter::carry(&arguments);
+    }
+    let status = match std::panic::catch_unwind(|| run(arguments)) {
         Ok(Ok(status)) => status,
         Ok(Err(error)) => {
             warn(format_args!("{error:#}"));
@@ -117,8 +125,8 @@ pub fn main() -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-fn run() -> Result<Status> {
-    let Cli { command, shared } = config::parse(arguments())?;
+fn run(arguments: Vec<OsString>) -> Result<Status> {
+    let Cli { command, shared } = config::parse(arguments)?;
     match command {
         Command::Audit(args) => audit::run(&args, &shared),
         Command::Mcp => {
@@ -131,6 +139,7 @@ fn run() -> Result<Status> {
         Command::Completions { shell } => generate::completions(shell),
         Command::Man => generate::man(),
         Command::Scan(args) => scan::run(&args, &shared),
+        Command::Filter(args) => filter::scan(&args, &shared),
         Command::Fence(args) => fence::run(&args, &shared),
         Command::Check(args) => check::run(&args, &shared),
         Command::Replay(args) => replay::run(&args, &shared),
@@ -143,14 +152,19 @@ fn run() -> Result<Status> {
 /// The program's arguments, with `scan` put in if they name no subcommand.
 fn arguments() -> Vec<OsString> {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
-    let is_command = |argument: &OsString| {
-        let name = argument.to_str().unwrap_or_default();
-        ["help", "-h", "--help", "-V", "--version"].contains(&name) || Command::has_subcommand(name)
-    };
-    if arguments.len() > 1 && !arguments[1..].iter().take_while(|a| *a != "--").any(is_command) {
+    if arguments.len() > 1 && command_in(&arguments).is_none() {
         arguments.insert(1, "scan".into());
     }
     arguments
+}
+
+/// The first word that names a subcommand or asks for help.
+fn command_in(arguments: &[OsString]) -> Option<&OsString> {
+    let is_command = |argument: &&OsString| {
+        let name = argument.to_str().unwrap_or_default();
+        ["help", "-h", "--help", "-V", "--version"].contains(&name) || Command::has_subcommand(name)
+    };
+    arguments.iter().skip(1).take_while(|word| *word != "--").find(is_command)
 }
 
 /// The whole command line, as clap describes it.

@@ -7,10 +7,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::{Value, json};
 use ureq::tls::{RootCerts, TlsConfig};
-use url::{Host, Url};
+use url::Url;
 
 use super::answer;
 use crate::text::excerpt;
+use crate::text::{host_in, is_loopback};
 
 pub const KEY_VARIABLE: &str = "PF_JUDGE_KEY";
 
@@ -69,14 +70,6 @@ fn endpoint(given: &str) -> Result<Url> {
     Ok(url)
 }
 
-fn is_loopback(url: &Url) -> bool {
-    url.host().is_some_and(|host| match host {
-        Host::Domain(name) => name == "localhost",
-        Host::Ipv4(address) => address.is_loopback(),
-        Host::Ipv6(address) => address.is_loopback(),
-    })
-}
-
 impl Server {
     /// It connects to nothing yet.
     pub fn new(
@@ -88,7 +81,7 @@ impl Server {
     ) -> Result<Self> {
         let url = endpoint(address)?;
         ensure!(
-            url.scheme() == "https" || is_loopback(&url),
+            url.scheme() == "https" || is_loopback(host_in(&url)),
             "mail would cross the network unencrypted: use https, or a tunnel to localhost"
         );
         let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());

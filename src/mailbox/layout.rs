@@ -82,7 +82,7 @@ fn folder_name(name: &str) -> String {
 }
 
 /// Decodes a Maildir++ name such as `Entw&APw-rfe`.
-fn from_imap_utf7(name: &str) -> String {
+pub fn from_imap_utf7(name: &str) -> String {
     let mut pieces = name.split('&');
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

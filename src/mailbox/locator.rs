@@ -7,12 +7,15 @@ use std::path::{Path, PathBuf};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
+use super::imap::ImapAddress;
+
 const RESERVED: &AsciiSet = &CONTROLS.add(b'#').add(b'&').add(b'%').add(b' ');
 
 /// Where a [source](super::source) finds a mailbox or a file in it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Address {
     File(PathBuf),
+    Imap(Box<ImapAddress>),
     #[default]
     Stdin,
 }
@@ -30,6 +33,7 @@ impl Address {
     pub fn text(&self) -> Cow<'_, str> {
         match self {
             Self::File(path) => path.to_string_lossy(),
+            Self::Imap(address) => address.to_string().into(),
             Self::Stdin => "-".into(),
         }
     }

@@ -12,6 +12,7 @@ mod foreign;
 mod format;
 mod gap;
 mod gmail;
+pub mod imap;
 mod labels;
 mod landmark;
 mod layout;
@@ -29,19 +30,22 @@ mod tar;
 #[cfg(test)]
 mod tests;
 mod unpack;
+mod watch;
 mod zip;
 
 use serde::{Deserialize, Serialize};
 
 pub use gap::{Failure, Gap, Skip};
+pub use labels::fields as header_fields;
 pub use locator::{Address, Locator};
 #[cfg(fuzzing)]
 pub use outlook::read_pst_blocks;
 pub use provenance::Provenance;
 pub use record::{Record, Scan, report_on};
-pub use run::{STACK_BYTES, Task, run};
+pub use run::{STACK_BYTES, Task, run, run_listed};
 pub use shard::Shard;
 pub use source::open;
+pub use watch::Watch;
 
 use self::landmark::Landmark;
 use crate::text::{Kind, Unread};

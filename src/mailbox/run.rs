@@ -10,6 +10,7 @@ use std::sync::mpsc::sync_channel;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::container::Sink;
+use super::source::Listed;
 use super::{Failure, Gap, Holder, Locator, Message, source};
 
 /// A file larger than this is read by the calling thread.
@@ -53,7 +54,7 @@ type Batch<T> = Vec<Job<<T as Task>::Output>>;
 
 /// Gives `full` each batch that fills up, and returns the last one.
 fn feed<T: Task>(
-    roots: Vec<Locator>,
+    list: impl FnOnce(&mut Listed) -> ControlFlow<()>,
     task: &T,
     mut full: impl FnMut(Batch<T>) -> ControlFlow<()>,
 ) -> Batch<T> {
@@ -80,7 +81,7 @@ fn feed<T: Task>(
             }),
         },
     };
-    let _ = roots.iter().try_for_each(|root| source::of(&root.address).list(root, &mut found));
+    let _ = list(&mut found);
     batch
 }
 
@@ -134,6 +135,16 @@ pub fn run<T: Task>(
     task: &T,
     sink: impl FnMut(Result<T::Output, Gap>) -> ControlFlow<()> + Send,
 ) {
+    run_listed(|found| source::list(&roots, found), jobs, task, sink);
+}
+
+/// The same for the holders that `list` gives.
+pub fn run_listed<T: Task>(
+    list: impl FnOnce(&mut Listed) -> ControlFlow<()>,
+    jobs: usize,
+    task: &T,
+    sink: impl FnMut(Result<T::Output, Gap>) -> ControlFlow<()> + Send,
+) {
     let outlet = Mutex::new(Outlet { sink, waiting: BTreeMap::new(), next: 0, stopped: false });
     let delivered = Condvar::new();
     let finish = |number: usize, batch: Batch<T>| {
@@ -166,7 +177,7 @@ pub fn run<T: Task>(
     };
     std::thread::scope(|scope| {
         let (sender, mut workers, mut number) = (sender, 0, 0);
-        let last = feed(roots, task, |batch| {
+        let last = feed(list, task, |batch| {
             if jobs > 1 && workers < jobs {
                 // With fewer threads than asked for, the same work still gets done.
                 let builder = std::thread::Builder::new().stack_size(STACK_BYTES);

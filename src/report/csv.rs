@@ -22,6 +22,10 @@ impl Output for Csv {
         Entry::Text(entry(item, layout.shape))
     }
 
+    fn failure(&self, failed: &Failure, shape: &Shape) -> Option<String> {
+        Some(failure(failed, shape))
+    }
+
     fn ending(&self, _: &Kept, coverage: &Coverage, shape: &Shape) -> String {
         coverage.failures.iter().map(|failed| failure(failed, shape)).collect()
     }

@@ -55,6 +55,10 @@ impl Output for JsonLines {
         Entry::Text(entry(item, Some(layout.shape)) + "\n")
     }
 
+    fn failure(&self, failed: &Failure, shape: &Shape) -> Option<String> {
+        Some(failure(failed, shape) + "\n")
+    }
+
     fn ending(&self, _: &Kept, coverage: &Coverage, shape: &Shape) -> String {
         coverage.failures.iter().map(|failed| failure(failed, shape) + "\n").collect()
     }

@@ -80,6 +80,11 @@ impl Format {
         }
     }
 
+    /// Whether it is of use before its end.
+    pub fn streams(self) -> bool {
+        matches!(self, Self::Text | Self::Jsonl | Self::Csv)
+    }
+
     /// Fails if it is made of message text, and that is to be left out.
     pub fn check_redaction(self, redact: bool) -> anyhow::Result<()> {
         let is_all_text = matches!(self, Self::Indicators | Self::Purge);

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use super::{Coverage, Format, Paint, Redactor, Shape};
 use crate::gate::Policy;
-use crate::mailbox::{Locator, Record};
+use crate::mailbox::{Failure, Locator, Record};
 use crate::scan::Report;
 use crate::triage::{Digest, Found, Mark, Row, digests, is_outside_the_id};
 
@@ -53,6 +53,11 @@ pub trait Output: Sync {
 
     /// What the person who runs it must be told, if anything.
     fn caveat(&self, _kept: &Kept) -> Option<String> {
+        None
+    }
+
+    /// What stands for a failure, in a format that can do without its ending.
+    fn failure(&self, _failure: &Failure, _shape: &Shape) -> Option<String> {
         None
     }
 
@@ -170,6 +175,7 @@ pub struct Writer<'a, W> {
     output: &'static dyn Output,
     shape: &'a Shape,
     started: bool,
+    is_live: bool,
     kept: Kept,
 }
 
@@ -177,7 +183,27 @@ impl<'a, W: Write> Writer<'a, W> {
     pub fn new(mut out: W, Layout { format, shape, .. }: Layout<'a>) -> io::Result<Self> {
         let output = format.output();
         out.write_all(output.opening().as_bytes())?;
-        Ok(Self { out, output, shape, started: false, kept: Kept::default() })
+        Ok(Self {
+            out,
+            output,
+            shape,
+            started: false,
+            is_live: output.is_live(),
+            kept: Kept::default(),
+        })
+    }
+
+    /// From now on, each entry is passed on at once.
+    pub fn go_live(&mut self) -> io::Result<()> {
+        self.is_live = true;
+        self.out.flush()
+    }
+
+    /// Writes the failures now, and takes them out of `coverage`.
+    pub fn fail(&mut self, coverage: &mut Coverage) -> io::Result<()> {
+        let lines =
+            coverage.failures.drain(..).filter_map(|it| self.output.failure(&it, self.shape));
+        self.push(Entry::Text(lines.collect()))
     }
 
     pub fn push(&mut self, entry: Entry) -> io::Result<()> {
@@ -189,7 +215,7 @@ impl<'a, W: Write> Writer<'a, W> {
                     self.out.write_all(self.output.separator().as_bytes())?;
                 }
                 self.out.write_all(text.as_bytes())?;
-                if self.output.is_live() {
+                if self.is_live {
                     self.out.flush()?;
                 }
             }

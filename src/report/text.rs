@@ -3,6 +3,7 @@
 use super::output::{Entry, Item, Kept, Layout, Output, headers};
 use super::{Coverage, Paint, Shape};
 use crate::detect::{Excused, Finding};
+use crate::mailbox::Failure;
 use crate::text::{count, excerpt, printable};
 
 /// More findings than this in one message are counted, not shown.
@@ -19,6 +20,10 @@ impl Output for Text {
 
     fn is_live(&self) -> bool {
         true
+    }
+
+    fn failure(&self, failed: &Failure, _: &Shape) -> Option<String> {
+        Some(failure(failed))
     }
 
     fn ending(&self, _: &Kept, coverage: &Coverage, shape: &Shape) -> String {
@@ -102,10 +107,13 @@ fn entry(item: Item, paint: Paint) -> String {
     lines.join("\n  ") + "\n"
 }
 
+fn failure(failure: &Failure) -> String {
+    format!("FAILED  {}\n", printable(&failure.to_string()))
+}
+
 /// What was not read or left out, for a report that is kept without what went to standard error.
 fn ending(coverage: &Coverage, shape: &Shape) -> String {
-    let failed = coverage.failures.iter().map(ToString::to_string);
-    let mut text: String = failed.map(|line| format!("FAILED  {}\n", printable(&line))).collect();
+    let mut text: String = coverage.failures.iter().map(failure).collect();
     if coverage.totals.partly_read > 0 {
         let messages = count(coverage.totals.partly_read, "message");
         text += &format!("PARTLY READ  {messages}; --fail-on incomplete lists them\n");

@@ -23,6 +23,13 @@ pub fn host_in(url: &Url) -> &str {
     url.host_str().unwrap_or_default().trim_end_matches('.')
 }
 
+/// Whether `host`, as a URL spells it, is this machine whatever any name server says.
+#[cfg(feature = "cli")]
+pub fn is_loopback(host: &str) -> bool {
+    let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
+    host == "localhost" || address.is_ok_and(|address| address.is_loopback())
+}
+
 /// The host in lower-case ASCII, or nothing.
 pub fn host_of(link: &str) -> String {
     parse_link(link).as_ref().map(host_in).unwrap_or_default().to_owned()

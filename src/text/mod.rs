@@ -21,6 +21,8 @@ pub use document::{
 };
 pub use entities::*;
 pub use invisible::{invisible_runs, is_invisible, is_right_to_left};
+#[cfg(feature = "cli")]
+pub use link::is_loopback;
 pub use link::{host_in, host_of, parse_link};
 pub use normalize::{fold, look_alike, normalize};
 pub use wrapped::unwrap_link;

@@ -19,10 +19,12 @@ use super::searching::Search;
 use super::sheets::{OpenSheet, Sheet};
 use super::theme::{Theme, Tone};
 use super::views::View;
+use super::watching::Arrivals;
 use super::{Update, spawn};
 use crate::detect::Rules;
 use crate::fence::Mode;
 use crate::gate::Policy;
+use crate::mailbox::Watch;
 use crate::replay::Quote;
 use crate::report::Chart;
 use crate::report::Shape;
@@ -42,6 +44,7 @@ pub struct Settings {
     pub theme: Theme,
     pub filter: Option<(String, Filter)>,
     pub log: Option<PathBuf>,
+    pub watch: Option<Watch>,
     pub reviewer: String,
     /// What every export states.
     pub shape: Shape,
@@ -62,11 +65,13 @@ pub struct App {
     pub rule_files: Vec<PathBuf>,
     pub read_rules: ReadRules,
     pub updates: Sender<Update>,
-    opener: Sender<Request>,
+    pub opener: Sender<Request>,
 
     pub scanning: bool,
     /// The mail is being scanned by new rules, and the list is still that of the old ones.
     pub rescanning: bool,
+    pub is_watching: bool,
+    pub arrivals: Arrivals,
     pub list: List,
     pub docket: Docket,
     pub search: Search,
@@ -114,6 +119,7 @@ impl App {
             theme,
             filter,
             log,
+            watch: _,
             reviewer,
             shape,
             rule_files,
@@ -138,6 +144,8 @@ impl App {
             updates,
             scanning: true,
             rescanning: false,
+            is_watching: false,
+            arrivals: Arrivals::default(),
             list: List::default(),
             docket: Docket::default(),
             search: Search::default(),
@@ -191,6 +199,8 @@ impl App {
                 self.link_replay();
                 self.start_judging(&[]);
             }
+            Update::Arrived(listing) => self.scan_arrivals(listing),
+            Update::Added(results) => self.added(results),
             Update::Judged(mailbox, rows) => self.judged(&mailbox, rows),
             Update::Opened(index, opened) if Some(index) == self.wanted => {
                 self.detail =

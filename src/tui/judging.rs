@@ -71,6 +71,19 @@ impl App {
         self.hand_over(ranked.into_iter().map(|it| it.1), judge.jobs());
     }
 
+    /// Hands the judge the rows from `first` on. If it reads only a share, that is those under review.
+    pub fn judge_arrivals(&mut self, first: usize) {
+        let Some(judge) = self.mailbox.judge.clone() else { return };
+        let is_wanted = |at: &usize| {
+            let row = self.list.row(*at);
+            rank(row.verdict, row.suspicion).is_some() && (judge.reads_all() || row.is_flagged())
+        };
+        let wanted: Vec<usize> = (first..self.list.rows.len()).filter(is_wanted).collect();
+        if !wanted.is_empty() {
+            self.hand_over(wanted.into_iter(), 1);
+        }
+    }
+
     /// Puts the selected message first in line.
     pub fn ask_judge(&mut self) -> Result<String> {
         let judge = self.mailbox.judge.clone();

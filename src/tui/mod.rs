@@ -24,6 +24,7 @@ mod sheets;
 mod terminal;
 mod theme;
 mod views;
+mod watching;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -49,6 +50,8 @@ pub enum Update {
     Quit,
     Rows(Vec<Result<Arc<Cached>, Gap>>),
     Scanned,
+    Arrived(watching::Listing),
+    Added(Vec<Result<Arc<Cached>, Gap>>),
     Rescanned(Arc<Mailbox>, Vec<Result<Arc<Cached>, Gap>>),
     Judged(Arc<Mailbox>, judging::Rows),
     Opened(usize, Result<Box<detail::Detail>, Failure>),
@@ -72,17 +75,20 @@ pub struct Ending {
 }
 
 /// Shows the screen until the reviewer quits.
-pub fn run(settings: Settings) -> Result<Ending> {
+pub fn run(mut settings: Settings) -> Result<Ending> {
     let (updates, arriving) = channel();
     let (stop, (running, stopped)) = (Arc::new(AtomicBool::new(false)), channel::<()>());
     // The scan starts first: listing a large folder takes as long as everything else together.
     let (mailbox, results, stop_scan) =
         (settings.mailbox.clone(), updates.clone(), Arc::clone(&stop));
+    let mut watch = settings.watch.take();
+    let is_watching = watch.is_some();
     spawn(move || {
-        mailbox.scan(&results, &stop_scan);
+        mailbox.scan(watch.as_mut(), &results, &stop_scan);
         drop(running);
+        watch.into_iter().for_each(|watch| watching::follow(watch, &results, &stop_scan));
     });
-    let mut app = App::new(settings, updates.clone())?;
+    let mut app = App { is_watching, ..App::new(settings, updates.clone())? };
     let shown = show(&mut app, &updates, &arriving);
     stop.store(true, Ordering::Relaxed);
     // A signal or a lost terminal leaves nobody to ask.

@@ -21,7 +21,7 @@ impl App {
         let rules = (self.read_rules)(&self.rule_files).context("The rules stay as they were")?;
         let scanner = self.mailbox.scanner.clone().rules(rules);
         ensure!(
-            !self.scanning && !self.rescanning,
+            !self.scanning && !self.rescanning && !self.arrivals.are_being_scanned,
             "A scan is running. Press R when it has ended."
         );
         if scanner == self.mailbox.scanner {
@@ -32,7 +32,7 @@ impl App {
         let updates = self.updates.clone();
         spawn(move || {
             let ((own, arrived), mut results) = (channel(), Vec::new());
-            mailbox.scan(&own, &AtomicBool::new(false));
+            mailbox.scan(None, &own, &AtomicBool::new(false));
             let mut unsaved = None;
             for update in arrived.try_iter() {
                 match update {
@@ -67,6 +67,7 @@ impl App {
         self.run_replay();
         self.docket = Docket::default();
         self.start_judging(&judged);
+        self.scan_arrivals(Vec::new());
         let excused = count(self.list.coverage.totals.excused, "finding");
         self.report(Ok(format!(
             "New rules: {flagged} newly flagged, {cleared} no longer flagged, {excused} excused."

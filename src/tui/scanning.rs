@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use super::Update;
 use crate::judge::Judge;
 use crate::mailbox::{
-    self, Address, Failure, Gap, Holder, Locator, Message, Origin, Record, Scan, Skip, Task,
+    self, Address, Failure, Gap, Holder, Locator, Message, Origin, Record, Scan, Skip, Task, Watch,
 };
 use crate::scan::Scanner;
 use crate::text::Kind;
@@ -79,7 +79,7 @@ impl<T: Send, F: Fn(usize, Message) -> T + Sync> Task for Reread<'_, F> {
 
 impl Mailbox {
     /// Scans everything, unless `stop` is set first, and then saves the cache.
-    pub fn scan(&self, updates: &Sender<Update>, stop: &AtomicBool) {
+    pub fn scan(&self, watch: Option<&mut Watch>, updates: &Sender<Update>, stop: &AtomicBool) {
         let cache = self
             .cache
             .as_ref()
@@ -110,8 +110,11 @@ impl Mailbox {
                 }
             });
             let results = results;
-            mailbox::run(
-                self.roots.clone(),
+            mailbox::run_listed(
+                |found| match watch {
+                    Some(watch) => watch.list(found),
+                    None => mailbox::source::list(&self.roots, found),
+                },
                 self.jobs,
                 &Summarise { mailbox: self, cache: &cache },
                 |result| {
@@ -144,6 +147,22 @@ impl Mailbox {
             let _ = updates.send(Update::Done(Err(error)));
         }
         cache.sweep_others();
+    }
+
+    /// Scans mail that has arrived since.
+    pub fn scan_listed(&self, listing: Vec<Result<Holder, Gap>>) -> Vec<Result<Arc<Cached>, Gap>> {
+        let (task, mut results) =
+            (Summarise { mailbox: self, cache: &Cache::default() }, Vec::new());
+        mailbox::run_listed(
+            |found| listing.into_iter().try_for_each(found),
+            self.jobs,
+            &task,
+            |result| {
+                results.push(result);
+                ControlFlow::Continue(())
+            },
+        );
+        results
     }
 
     /// Reads one row's message again.

@@ -20,6 +20,8 @@ const INTERVAL: Duration = Duration::from_millis(150);
 pub struct Search {
     /// The list's revision that it is for. Dropping it ends the work.
     revision: Arc<usize>,
+    /// How many of the rows it has taken on.
+    rows: usize,
     /// How many messages are still to be read.
     pub left: usize,
     /// How many could not be.
@@ -38,18 +40,22 @@ impl App {
         self.search.left > 0 || self.scanning && self.list.filter.searches()
     }
 
-    /// Starts a search if the filter has changed and needs one. It waits for the scan to end.
+    /// Starts a search of the rows that the filter needs it for. It waits for the scan to end.
     pub fn follow_filter(&mut self) {
-        if *self.search.revision == self.list.revision || self.scanning {
+        if *self.search.revision != self.list.revision {
+            self.search = Search { revision: self.list.revision.into(), ..Search::default() };
+        }
+        if self.search.rows == self.list.rows.len() || self.scanning {
             return;
         }
         let filter = self.list.filter.clone();
-        let all = self.list.rows.iter().enumerate();
+        let all = self.list.rows.iter().enumerate().skip(self.search.rows);
         let wanted =
             all.filter(|(at, it)| self.list.is_in_scope(*at) && filter.must_search(&it.row));
         let (indexes, rows): (Vec<usize>, Vec<_>) =
             wanted.map(|(at, it)| (at, Arc::clone(it))).unzip();
-        self.search = Search { revision: self.list.revision.into(), left: rows.len(), missed: 0 };
+        (self.search.rows, self.search.left) =
+            (self.list.rows.len(), self.search.left + rows.len());
         if rows.is_empty() {
             return;
         }

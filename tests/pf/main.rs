@@ -4,8 +4,12 @@ mod allows;
 mod answer;
 mod baseline;
 mod coverage;
+#[cfg(unix)]
+mod dovecot;
+mod filter;
 mod gate;
 mod hook;
+mod imap;
 mod incident;
 mod judge;
 mod mailboxes;
@@ -26,3 +30,5 @@ mod support;
 mod terminal;
 #[cfg(unix)]
 mod triage;
+#[cfg(unix)]
+mod watch;

@@ -87,6 +87,24 @@ impl Terminal {
         self
     }
 
+    /// Waits for `words` outside the screen, and for the terminal to stop echoing.
+    pub fn see_secret_prompt(&mut self, words: &str) -> &mut Self {
+        while !self.text().contains(words) {
+            assert!(self.read(), "never saw {words:?} in:\n{}", self.text());
+        }
+        while self
+            .master
+            .get_termios()
+            .unwrap()
+            .local_flags
+            .iter_names()
+            .any(|(name, _)| name == "ECHO")
+        {
+            std::thread::yield_now();
+        }
+        self
+    }
+
     /// Waits for `pf` to end, and returns its exit code.
     pub fn finish(&mut self) -> u32 {
         while self.read() {}

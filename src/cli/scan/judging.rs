@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::cli::options::Shared;
 use crate::judge::{Judge, rank};
-use crate::mailbox::{self, Locator, Record, Scan};
+use crate::mailbox::{self, Address, Locator, Record, Scan};
 use crate::scan::Scanner;
 
 pub struct Judging {
@@ -30,7 +30,11 @@ impl Judging {
             return Ok(Self { judge, least_rank: f32::NEG_INFINITY });
         }
         let is_stream = |root: &Locator| {
-            root.address.path().is_none_or(|it| it.exists() && !it.is_file() && !it.is_dir())
+            root.address == Address::Stdin
+                || root
+                    .address
+                    .path()
+                    .is_some_and(|it| it.exists() && !it.is_file() && !it.is_dir())
         };
         ensure!(
             !roots.iter().any(is_stream),

@@ -2,6 +2,7 @@
 
 mod judging;
 mod ledger;
+mod watching;
 
 use std::io::{self, BufWriter, IsTerminal};
 use std::ops::ControlFlow;
@@ -31,7 +32,7 @@ const SKIPS_NAMED: usize = 3;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Mailboxes, folders, files or locators; - for standard input
+    /// Mailboxes, folders, files, locators or imaps://USER@HOST/; - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 
@@ -68,9 +69,12 @@ pub struct Args {
     #[arg(long)]
     list_skipped: bool,
 
-    /// Ask the judge afresh, and keep no answers
+    /// Fetch from IMAP and ask the judge afresh, and keep nothing
     #[arg(long)]
     no_cache: bool,
+
+    #[command(flatten)]
+    sources: super::sources::Options,
 
     #[command(flatten)]
     judge: super::judge::Options,
@@ -176,8 +180,15 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
             "a purge list must see all the mail to warn of a shared Message-ID, so it takes no --shard"
         );
     }
+    if args.sources.watch {
+        ensure!(shared.format.streams(), "--watch never ends, so it prints text, jsonl or csv");
+        ensure!(
+            !args.writes_files(),
+            "--watch never ends, so it writes no evidence and no baseline"
+        );
+    }
     let scanner = shared.scanner()?;
-    let roots: Vec<Locator> = args.paths.iter().map(|path| Locator::parse(path)).collect();
+    let roots: Vec<Locator> = args.sources.roots(&args.paths, args.no_cache)?;
     let (baseline, marks) = (args.read_baseline(&roots)?, args.read_marks(shared)?);
     let (judge, policy) = (args.judge.judge(&scanner, args.no_cache)?, shared.policy()?);
     let shape = args.shape(shared, &scanner, marks.is_none());
@@ -202,13 +213,19 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
         evidence: args.evidence.as_ref().map(evidence).transpose()?,
         passed_over: AtomicBool::new(false),
     };
+    let (watch, is_watching) = (args.sources.watch(&roots)?, args.sources.watch);
     let mut writer = Writer::new(BufWriter::with_capacity(1 << 16, io::stdout()), scan.layout)?;
+    if is_watching {
+        writer.go_live()?;
+    }
     let (mut coverage, mut ledger) = (Coverage::default(), Ledger::default());
     let (mut flagged, mut written, progress) = (false, Ok(()), Progress::new());
     let (mut exhibits, mut unsaved) = (Vec::new(), 0);
     let is_at_terminal = io::stdout().is_terminal();
+    // A terminal has shown standard error too.
+    let is_told = format == Format::Text && is_at_terminal;
     let redactor = args.redact.then_some(Redactor(&roots));
-    mailbox::run(roots.clone(), jobs, &scan, |result| {
+    let sink = |result: Result<Outcome, Gap>| {
         match result {
             Ok(mut outcome) => {
                 ledger.add(&mut outcome);
@@ -244,20 +261,43 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
                     progress.aside(|| warn(failure));
                 }
                 coverage.add_gap(gap);
+                if is_watching && !is_told {
+                    written = written
+                        .as_ref()
+                        .map_err(|it| it.kind().into())
+                        .and_then(|()| writer.fail(&mut coverage));
+                }
             }
         }
-        progress.show(&coverage.totals);
+        if !is_watching {
+            progress.show(&coverage.totals);
+        }
         // Where nobody reads on, the exit status and an update must still speak for all the mail.
-        let goes_on = |error: &io::Error| is_closed(error) && (!flagged || args.writes_files());
+        let goes_on = |error: &io::Error| {
+            is_closed(error) && !is_watching && (!flagged || args.writes_files())
+        };
         match written.as_ref().err().is_none_or(goes_on) {
             true => ControlFlow::Continue(()),
             false => ControlFlow::Break(()),
         }
-    });
+    };
+    let is_whole = match watch {
+        Some(watch) => watching::follow(watch, jobs, &scan, sink)?,
+        None => {
+            mailbox::run(roots.clone(), jobs, &scan, sink);
+            true
+        }
+    };
     drop(progress);
+    if !is_whole {
+        coverage.cut_short(
+            &roots
+                .iter()
+                .map(|root| redactor.map_or(root.clone(), |it| it.locator(root)))
+                .collect::<Vec<_>>(),
+        );
+    }
     let (totals, caveat) = (coverage.totals, writer.caveat());
-    // A terminal has shown standard error too.
-    let is_told = format == Format::Text && is_at_terminal;
     if let Err(error) =
         written.and_then(|()| if is_told { Ok(()) } else { writer.finish(&coverage) })
         && !(args.writes_files() && is_closed(&error))
@@ -271,7 +311,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
         ensure!(unsaved == 0, "the evidence lacks {}", count(unsaved, "message"));
     }
     let passed_over = scan.passed_over.load(Ordering::Relaxed);
-    if totals.found == 0 && !passed_over {
+    if totals.found == 0 && !passed_over && !is_watching {
         let root = redactor.map_or(roots[0].clone(), |redactor| redactor.locator(&roots[0]));
         bail!("no message was found in {root}");
     }

@@ -1,7 +1,8 @@
 //! Where mail comes from. Each kind of [`Address`] has one [`Source`].
 
 mod files;
-mod maildir;
+mod imap;
+pub(super) mod maildir;
 mod stdin;
 mod walk;
 
@@ -18,6 +19,11 @@ pub type Listed<'a> = dyn FnMut(Result<Holder, Gap>) -> ControlFlow<()> + 'a;
 pub trait Source: Sync {
     /// Gives `found` every holder at `root`, in a fixed order.
     fn list(&self, root: &Locator, found: &mut Listed) -> ControlFlow<()>;
+
+    /// The same for one message that it has listed before.
+    fn list_again(&self, locator: &Locator, found: &mut Listed) -> ControlFlow<()> {
+        self.list(locator, found)
+    }
 
     /// Gives `sink` the wanted messages in a holder that it listed.
     fn read(&self, holder: Holder, wants: &Wants, sink: &mut Sink) -> ControlFlow<()>;
@@ -36,8 +42,14 @@ pub trait Source: Sync {
 pub fn of(address: &Address) -> &'static dyn Source {
     match address {
         Address::File(_) => &files::Files,
+        Address::Imap(_) => &imap::Imap,
         Address::Stdin => &stdin::Stdin,
     }
+}
+
+/// Gives `found` every holder under `roots`.
+pub fn list(roots: &[Locator], found: &mut Listed) -> ControlFlow<()> {
+    roots.iter().try_for_each(|root| of(&root.address).list(root, found))
 }
 
 /// The one message that `locator` names.
@@ -52,7 +64,7 @@ pub fn open(locator: &Locator) -> Result<Message, Failure> {
         if found.len() < 2 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     let source = of(&locator.address);
-    let _ = source.list(locator, &mut |listed| match listed {
+    let _ = source.list_again(locator, &mut |listed| match listed {
         Ok(holder) => source.read(holder, &|_, _| true, &mut sink),
         Err(gap) => sink(Err(gap)),
     });

@@ -25,7 +25,12 @@ impl Redactor<'_> {
         let stand_in = format!("{HIDDEN}-{}", report.id.get(4..12).unwrap_or_default());
         origin.locator = names::redact(&origin.locator, self.0, &said, &stand_in);
         origin.folder.clear();
-        if !origin.locator.to_string().contains(&origin.mailbox) {
+        if origin
+            .locator
+            .address
+            .path()
+            .is_some_and(|it| !it.to_string_lossy().contains(&origin.mailbox))
+        {
             origin.mailbox = HIDDEN.into();
         }
         record.redact_provenance();

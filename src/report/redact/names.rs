@@ -6,6 +6,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::mailbox::imap::ImapAddress;
 use crate::mailbox::{Address, Locator};
 use crate::text::normalize;
 
@@ -25,6 +26,11 @@ pub fn redact(locator: &Locator, roots: &[Locator], said: &str, stand_in: &str) 
         let member = path(Path::new(member), 0, &said, stand_in);
         member.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     });
+    if let Address::Imap(address) = &locator.address {
+        let stays = address.folder.split('/').all(is_plain);
+        let folder = if stays { address.folder.clone() } else { HIDDEN.into() };
+        return Address::Imap(ImapAddress { folder, ..*address.clone() }.into()).into();
+    }
     let Some(own) = locator.address.path() else { return Locator { member, ..locator.clone() } };
     let above =
         roots.iter().filter_map(|root| root.address.path()).filter(|it| own.starts_with(it));

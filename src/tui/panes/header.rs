@@ -38,6 +38,7 @@ pub fn draw(frame: &mut Frame, app: &App, area: Rect) {
         (totals.not_judged, "not judged", Tone::Block),
     ];
     facts.extend(slow_work.iter().filter(|it| it.0 > 0).map(|it| counted(it.0, it.1, it.2)));
+    facts.extend(app.is_watching.then(|| ("watching".into(), Tone::Allow)));
     let done = if list.triaged == list.flagged.len() { Tone::Allow } else { Tone::Text };
     let triaged = format!("triaged {}/{}", thousands(list.triaged), thousands(list.flagged.len()));
     let triaged = if app.store.is_failing() {
