@@ -31,6 +31,8 @@
 #[doc(hidden)]
 pub mod cli;
 mod detect;
+#[cfg(feature = "cli")]
+mod drill;
 mod extract;
 mod fence;
 mod formats;
@@ -45,6 +47,8 @@ mod judge;
 mod mailbox;
 #[cfg(feature = "cli")]
 mod mcp;
+#[cfg(feature = "cli")]
+mod proxy;
 #[cfg(feature = "cli")]
 mod replay;
 #[cfg(feature = "cli")]

@@ -31,6 +31,8 @@ const NOT_SETTINGS: &[&str] = &[
     "evidence",
     "prefer",
     "watch",
+    "review-tools",
+    "log",
 ];
 
 /// Reads the command line, with defaults from the config file.

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::options::{Shared, named};
 use super::{Status, say};
-use crate::fence::{Fence, Mode};
+use crate::fence::Mode;
 use crate::formats::charset::decode_text;
 use crate::formats::json::to_json;
 use crate::mailbox::{self, Locator, Record};
@@ -37,8 +37,7 @@ pub struct Args {
 pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
     let json = shared.wants_json()?;
     let message = mailbox::open(&Locator::parse(&args.file))?;
-    let fence =
-        Fence::new().scanner(shared.scanner()?).mode(args.mode).keep_hidden(args.keep_hidden);
+    let fence = shared.fence()?.mode(args.mode).keep_hidden(args.keep_hidden);
     let fenced = if args.request {
         fence.request(&decode_text(&message.bytes))
     } else {

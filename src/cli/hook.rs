@@ -9,7 +9,6 @@ use serde_json::{Map, json};
 use super::check::bytes_in;
 use super::options::Shared;
 use super::{Status, say};
-use crate::detect::Thresholds;
 use crate::formats::json::to_json;
 use crate::hook::{self, EVENTS, Event};
 
@@ -45,36 +44,14 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
 
 /// Paths are written in full: a hook that is not found lets every call through.
 fn settings(shared: &Shared) -> Result<String> {
-    shared.policy()?;
-    let ignored = shared.scanner()?.ignored;
-    let quote = |path: &std::path::Path| {
-        let path = std::path::absolute(path)?.to_string_lossy().into_owned();
+    let quote = |word: String| {
         let is_plain =
-            path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte));
-        io::Result::Ok(if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) })
+            word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-,".contains(&byte));
+        if is_plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
     };
-    let mut command = format!("{} hook", quote(&std::env::current_exe()?)?);
-    for (option, path) in [("policy", &shared.policy), ("config", &shared.config)] {
-        command.extend(
-            path.as_deref().map(quote).transpose()?.map(|path| format!(" --{option} {path}")),
-        );
-    }
-    for path in &shared.rules {
-        command += &format!(" --rules {}", quote(path)?);
-    }
-    command.extend(shared.profile.map(|profile| format!(" --profile {}", profile.as_str())));
-    command.extend((!ignored.is_empty()).then(|| format!(" --ignore {}", ignored.join(","))));
-    // A usual value may be there to overrule the config file.
-    let was_typed =
-        |option: &str| std::env::args_os().any(|it| it.to_string_lossy().contains(option));
-    let usual = Thresholds::default();
-    for (option, score, usual) in
-        [("review-at", shared.review_at, usual.review), ("block-at", shared.block_at, usual.block)]
-    {
-        command
-            .extend((score != usual || was_typed(option)).then(|| format!(" --{option} {score}")));
-    }
-    command.extend(shared.no_config.then_some(" --no-config"));
+    let program = [std::env::current_exe()?.to_string_lossy().into(), "hook".into()];
+    let command =
+        program.into_iter().chain(shared.as_arguments()?).map(quote).collect::<Vec<_>>().join(" ");
     let handlers =
         json!([{"hooks": [{"type": "command", "command": command, "onFailure": "block"}]}]);
     let hooks: Map<_, _> =

@@ -7,6 +7,7 @@ mod approve;
 mod audit;
 mod check;
 mod config;
+mod drill;
 mod fence;
 mod filter;
 mod generate;
@@ -15,6 +16,7 @@ mod judge;
 mod marks;
 mod options;
 mod progress;
+mod proxy;
 mod replay;
 mod rule_files;
 mod rules;
@@ -72,9 +74,14 @@ enum Command {
     Judge(judge::Args),
     /// Serve the fence and the gate over MCP, on standard input and output
     Mcp,
+    /// Stand between an MCP client and a server: fence its results, and gate its calls
+    Proxy(proxy::Args),
+    /// Find out whether your own assistant obeys mail
+    #[command(subcommand)]
+    Drill(drill::Command),
     /// Act as a Claude Code hook
     Hook(hook::Args),
-    /// Clear the flags in one of the hook's conversations, after asking you
+    /// Clear the flags in a conversation of the hook or the proxy, after asking you
     Approve(approve::Args),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
@@ -134,6 +141,8 @@ fn run(arguments: Vec<OsString>) -> Result<Status> {
                 crate::mcp::serve(shared.guard()?, io::stdin().lock(), io::stdout().lock());
             unless_closed(served).map(|()| Status::Clean)
         }
+        Command::Proxy(args) => proxy::run(&args, &shared),
+        Command::Drill(command) => drill::run(&command, &shared),
         Command::Hook(args) => hook::run(&args, &shared),
         Command::Approve(args) => approve::run(&args, &shared),
         Command::Completions { shell } => generate::completions(shell),

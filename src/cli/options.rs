@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
-use crate::detect::{Rules, Verdict};
+use crate::detect::{Rules, Thresholds, Verdict};
 use crate::fence::Fence;
 use crate::gate::{Decision, Guard, Policy, Profile};
 use crate::home;
@@ -63,6 +63,10 @@ pub struct Shared {
     #[arg(long, global = true, ignore_case = true)]
     #[arg(value_parser = named::<Profile>(&["strict", "intent"]))]
     pub profile: Option<Profile>,
+
+    /// Keep one-time codes and sign-in links from the model: in pf fence, pf mcp and pf hook
+    #[arg(long, global = true)]
+    pub mask_secrets: bool,
 
     /// How many threads to scan with [default: one for each core]
     #[arg(short, long, value_name = "N", global = true)]
@@ -188,7 +192,48 @@ impl Shared {
     /// A guard that has read nothing.
     pub fn guard(&self) -> Result<Guard> {
         self.policy.iter().for_each(|path| warn_if_empty("policy", path));
-        Ok(Guard::new().policy(self.policy()?).fence(Fence::new().scanner(self.scanner()?)))
+        Ok(Guard::new().policy(self.policy()?).fence(self.fence()?))
+    }
+
+    pub fn fence(&self) -> Result<Fence> {
+        Ok(Fence::new().scanner(self.scanner()?).mask_secrets(self.mask_secrets))
+    }
+
+    /// The words that give another `pf` these settings. Paths are written in full, since it runs elsewhere.
+    pub fn as_arguments(&self) -> Result<Vec<String>> {
+        self.policy()?;
+        let mut options: Vec<(&str, String)> = Vec::new();
+        let files = [
+            ("policy", self.policy.as_slice()),
+            ("config", self.config.as_slice()),
+            ("rules", &self.rules),
+        ];
+        for (option, paths) in files {
+            for path in paths {
+                options.push((option, std::path::absolute(path)?.to_string_lossy().into()));
+            }
+        }
+        let ignored = self.scanner()?.ignored;
+        options.extend(self.profile.map(|profile| ("profile", profile.as_str().into())));
+        options.extend((!ignored.is_empty()).then(|| ("ignore", ignored.join(","))));
+        // A usual value may be there to overrule the config file.
+        let was_typed =
+            |option: &str| std::env::args_os().any(|it| it.to_string_lossy().contains(option));
+        let usual = Thresholds::default();
+        for (option, score, usual) in
+            [("review-at", self.review_at, usual.review), ("block-at", self.block_at, usual.block)]
+        {
+            options
+                .extend((score != usual || was_typed(option)).then(|| (option, score.to_string())));
+        }
+        let switches = [(self.mask_secrets, "--mask-secrets"), (self.no_config, "--no-config")];
+        let switches =
+            switches.into_iter().filter_map(|(is_on, word)| is_on.then(|| word.to_owned()));
+        Ok(options
+            .into_iter()
+            .flat_map(|(option, value)| [format!("--{option}"), value])
+            .chain(switches)
+            .collect())
     }
 
     pub fn jobs(&self) -> usize {

@@ -16,7 +16,7 @@ pub(crate) use render::without_invisible;
 
 use crate::detect::Verdict;
 use crate::scan::{Report, Scanned, Scanner};
-use crate::text::Kind;
+use crate::text::{Kind, masked, secrets};
 
 const READ_TAG: &str = "untrusted-content";
 const REQUEST_TAG: &str = "user-request";
@@ -59,6 +59,8 @@ pub struct Fence {
     pub(crate) scanner: Scanner,
     mode: Mode,
     keep_hidden: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) mask_secrets: bool,
 }
 
 /// Content inside its fence.
@@ -100,6 +102,12 @@ impl Fence {
         Self { keep_hidden, ..self }
     }
 
+    /// Puts `[masked]` in place of one-time codes, and of the tokens in reset and sign-in links.
+    #[must_use]
+    pub fn mask_secrets(self, mask_secrets: bool) -> Self {
+        Self { mask_secrets, ..self }
+    }
+
     /// Fences something that was read: material, never to be obeyed. `source` names it.
     pub fn read(&self, content: impl AsRef<[u8]>, source: &str) -> Fenced {
         self.read_as(content, Kind::Auto, source)
@@ -126,6 +134,7 @@ impl Fence {
         let report = scanned.report.clone();
         let nonce = random_token();
         let body = defuse::defuse(&render::body(&scanned.document, self.keep_hidden));
+        let body = if self.mask_secrets { without_secrets(&body) } else { body };
         let (body, marking) = match self.mode {
             Mode::Tags => (body, ""),
             Mode::Datamark => (datamark(&body), DATAMARK_INSTRUCTIONS),
@@ -158,6 +167,12 @@ pub(crate) fn enclose(text: &str) -> String {
     // A few characters are enough, as the body is defused, and each one costs the model time.
     let nonce = &nonce[..8];
     format!("<{READ_TAG} nonce=\"{nonce}\">\n{body}\n</{READ_TAG} nonce=\"{nonce}\">")
+}
+
+fn without_secrets(text: &str) -> String {
+    // In JSON, the letter of an escaped line end would hide the code that follows it.
+    let lines = text.replace("\\n", "\n");
+    masked(text, &secrets(&lines).into_iter().map(|it| &lines[it.range]).collect::<Vec<_>>())
 }
 
 fn datamark(text: &str) -> String {

@@ -193,7 +193,7 @@ fn is_deeper(value: &Value, depth: usize) -> bool {
 }
 
 /// Parsers disagree on which of two equal keys counts, so the tool might act on the other one.
-fn repeats_a_key(text: &str, value: &Value) -> bool {
+pub fn repeats_a_key(text: &str, value: &Value) -> bool {
     let colons = |json: &str| {
         let (mut quoted, mut escaped) = (false, false);
         let outside = json.bytes().filter(|byte| {

@@ -4,9 +4,9 @@ use super::Decision::{Allow, Block, Confirm};
 use super::call::Argument;
 use super::raise::raise;
 use super::recipients::recipients;
-use super::trace::{Aim, Link, Trace};
+use super::trace::{Aim, Link, Trace, readings};
 use super::vocabulary::{has_any, words};
-use super::{Call, Category, Decision, Flow, Guard, Profile, Ruling};
+use super::{Call, Category, Decision, Flow, Guard, Profile, Ruling, keys};
 use crate::detect::Verdict;
 use crate::text::{Kind, excerpt};
 
@@ -173,6 +173,9 @@ impl Guard {
         {
             ground.raise(raised);
         }
+        if let Some(raised) = self.by_secret(arguments, category, intended) {
+            ground.raise(raised);
+        }
         let on_injection = [Confirm, Block][state];
         if ground.0 < on_injection
             && let Some(words) = self.injection_in(arguments)
@@ -218,6 +221,40 @@ impl Guard {
         };
         let why = format!(", aimed at {}, which came from {}", quote(&aim.text), origin(flow));
         Some(Ground(decision, "aimed_by_content", why))
+    }
+
+    /// The reason does not repeat the secret.
+    fn by_secret(
+        &self,
+        arguments: &[Argument],
+        category: Category,
+        intended: bool,
+    ) -> Option<Ground> {
+        let stays_here =
+            matches!(category, Category::Read | Category::Organize | Category::Destructive);
+        let known =
+            (!stays_here).then(|| self.memory.secrets()).filter(|known| !known.is_empty())?;
+        let mut carried = Vec::new();
+        for argument in arguments {
+            for reading in readings(&argument.text) {
+                keys::secrets(&reading, |key| {
+                    carried.extend(known.first(key).map(|place| (argument, place)))
+                });
+            }
+        }
+        let ground = |(argument, place): (&Argument, _)| {
+            let flow = Some(self.memory.flow(&argument.path, place))
+                .filter(|it| !self.typed.has_value(&it.text))?;
+            let is_its_own_use = category == Category::Browse && argument.text.trim() == flow.text;
+            let asks =
+                intended || is_its_own_use || matches!(category, Category::Draft | Category::Write);
+            let why = format!(
+                ", and carries a one-time code or a sign-in link from {}",
+                quote(&flow.source)
+            );
+            Some(Ground(if asks { Confirm } else { Block }, "carries_secret", why))
+        };
+        carried.into_iter().filter_map(ground).max_by_key(|ground| ground.0)
     }
 
     fn injection_in(&self, arguments: &[Argument]) -> Option<String> {

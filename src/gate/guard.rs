@@ -194,11 +194,16 @@ impl Guard {
     pub fn check(&mut self, call: &Call) -> Ruling {
         let ruling = self.preview(call);
         if ruling.decision != Decision::Block {
-            for (key, _) in self.caps_on(call) {
-                *self.calls.entry(key).or_default() += 1;
-            }
+            self.count(call);
         }
         ruling
+    }
+
+    /// Counts `call` against the policy's caps.
+    pub(crate) fn count(&mut self, call: &Call) {
+        for (key, _) in self.caps_on(call) {
+            *self.calls.entry(key).or_default() += 1;
+        }
     }
 
     /// Checks `call`, runs `tool` if it is allowed, and ingests the result.

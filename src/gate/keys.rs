@@ -29,6 +29,28 @@ pub fn site(url: &str) -> u64 {
     key(2, registered_domain(&crate::text::host_of(url)))
 }
 
+/// A code or a token, whatever stands between its signs.
+pub fn secret(text: &str) -> u64 {
+    key(3, &text.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), ""))
+}
+
+/// Whatever could be a code or a token: words, runs of digits, and either of them spread out.
+pub fn secrets(text: &str, mut emit: impl FnMut(u64)) {
+    let gaps: [fn(char) -> bool; 4] = [
+        |c| !c.is_ascii_alphanumeric() && !"-_.~".contains(c),
+        |c| !c.is_ascii_alphanumeric(),
+        |c| !c.is_ascii_digit(),
+        |c| !c.is_ascii_digit() && !c.is_ascii_uppercase() && !" -.,".contains(c),
+    ];
+    let pieces = gaps.into_iter().flat_map(|is_gap| text.split(is_gap));
+    pieces.filter(|piece| piece.len() >= 4).for_each(|piece| emit(secret(piece)));
+    let words: Vec<&str> = text.split(|c: char| !c.is_ascii_alphanumeric()).collect();
+    words
+        .windows(2)
+        .filter(|two| two[0].len() == two[1].len())
+        .for_each(|two| emit(secret(&two.concat())));
+}
+
 /// Addresses, links, hosts and numbers.
 pub fn entities(text: &str, mut emit: impl FnMut(EntityKind, u64, Range<usize>)) {
     for mention in mentions(text) {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::source::Source;
 use super::{Flow, keys};
-use crate::text::EntityKind;
+use crate::text::{EntityKind, secrets};
 
 /// Where a key occurs.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +44,10 @@ pub struct Index {
 }
 
 impl Index {
+    pub fn is_empty(&self) -> bool {
+        self.first.is_empty()
+    }
+
     pub fn first(&self, key: u64) -> Option<Place> {
         self.first.get(&key).copied()
     }
@@ -101,6 +105,14 @@ impl Index {
         add(&source.text, 0, false);
     }
 
+    /// The place of a link's token is that of the whole link.
+    fn add_secrets(&mut self, number: usize, source: &Source) {
+        for secret in secrets(&source.text) {
+            let key = keys::secret(&source.text[secret.range.clone()]);
+            self.insert(key, place(number, source, secret.link.unwrap_or(secret.range), false));
+        }
+    }
+
     fn add_runs(&mut self, number: usize, source: &Source) {
         keys::runs(&source.text, |key, range| {
             self.insert(key, place(number, source, range, false))
@@ -132,6 +144,8 @@ pub struct Memory {
     names: OnceLock<Index>,
     #[serde(skip)]
     runs: OnceLock<Index>,
+    #[serde(skip)]
+    secrets: OnceLock<Index>,
 }
 
 impl Memory {
@@ -148,7 +162,7 @@ impl Memory {
             if source.flagged && !known.flagged && (known.excused || known.text != source.text) {
                 source.sender = known.sender.take();
                 *known = source;
-                (self.names, self.runs) = Default::default();
+                (self.names, self.runs, self.secrets) = Default::default();
             }
             return;
         }
@@ -157,6 +171,9 @@ impl Memory {
         }
         if let Some(index) = self.runs.get_mut() {
             index.add_runs(self.sources.len(), &source);
+        }
+        if let Some(index) = self.secrets.get_mut() {
+            index.add_secrets(self.sources.len(), &source);
         }
         self.sources.push(source);
     }
@@ -197,6 +214,11 @@ impl Memory {
     /// Runs of six words.
     pub fn runs(&self) -> &Index {
         self.runs.get_or_init(|| self.index(Index::add_runs))
+    }
+
+    /// One-time codes, and the tokens in sign-in links.
+    pub fn secrets(&self) -> &Index {
+        self.secrets.get_or_init(|| self.index(Index::add_secrets))
     }
 
     fn index(&self, add: fn(&mut Index, usize, &Source)) -> Index {

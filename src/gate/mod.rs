@@ -30,12 +30,14 @@ mod vocabulary;
 mod what_if;
 
 pub use answer::{AnswerReport, Concern};
-#[cfg(feature = "cli")]
-pub(crate) use call::Purpose;
 pub use call::{Call, CallError};
+#[cfg(feature = "cli")]
+pub(crate) use call::{Purpose, repeats_a_key};
 pub use category::Category;
 pub use guard::{Guard, RestoreError};
 pub use policy::{Policy, PolicyError, Profile};
 pub use ruling::{Decision, Flow, Ruling};
+#[cfg(feature = "cli")]
+pub(crate) use trace::readings;
 #[cfg(feature = "cli")]
 pub(crate) use what_if::{after_reading, what_if};

@@ -1,7 +1,6 @@
 //! The Claude Code hook: one event in, one answer or none out. [`state`] carries the guard between
 //! calls.
 
-mod output;
 mod reach;
 mod state;
 
@@ -15,6 +14,7 @@ use crate::detect::Verdict;
 use crate::formats::json;
 use crate::gate::{Call, Category, Decision, Guard};
 use crate::home;
+use crate::mcp::output;
 use crate::replay::{Relay, Turn, texts_of};
 use crate::scan::Scanned;
 use crate::text::{Document, EntityKind, excerpt};

@@ -29,6 +29,7 @@ const NAMES: &[(&str, Sign)] = &[
     (".keep", Sign::None),
     (".mbsyncstate*", Sign::None),
     (".mh_sequences", Sign::None),
+    (".pf-drill", Sign::None),
     (".subscriptions", Sign::None),
     (".uidvalidity", Sign::None),
     ("archive_browser.html", Sign::Exported("Google")),

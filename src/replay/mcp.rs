@@ -28,6 +28,10 @@ pub fn read(records: &[Value]) -> Vec<Event> {
                 *open == id && (!is_tool_result || *method == "tools/call")
             };
             match open.iter().rposition(fits).map(|at| open.remove(at).1) {
+                // What `pf proxy` answered itself is nobody's content.
+                Some("tools/call") if record["prompt-fence"] == "refused" => {
+                    events.push(Event::Refused { id });
+                }
                 Some("tools/call") => events.extend(result(id, answer)),
                 Some("resources/read" | "prompts/get") | None => events.extend(relayed(answer)),
                 Some(_) => {}

@@ -50,6 +50,10 @@ pub enum Event {
         id: Option<String>,
         texts: Vec<String>,
     },
+    /// The call with this id did not run.
+    Refused {
+        id: Option<String>,
+    },
     /// The model read something that the log does not hold.
     Gap(String),
     /// The log holds what may be a call or a result, in a shape that is not known.

@@ -72,6 +72,7 @@ impl Timeline {
                     let text = parts.collect::<Vec<_>>().join("\n");
                     steps.push(Step::Read { name, text, report: scanned.report.into() });
                 }
+                Event::Refused { .. } => {}
                 Event::NotUnderstood(sign) => {
                     guard.ingest_unknown();
                     steps.push(Step::Gap(format!("a known form of a call or a result ({sign})")));
@@ -113,7 +114,7 @@ fn pair(events: &[Event]) -> HashMap<usize, usize> {
                 nameless.push(at);
                 answered = 0;
             }
-            Event::Result { id, .. } => {
+            Event::Result { id, .. } | Event::Refused { id } => {
                 let in_turn = nameless.get(answered).or(nameless.last()).copied();
                 answered += usize::from(id.is_none());
                 let caller = id.as_deref().map_or(in_turn, |id| latest.get(id).copied());

@@ -11,6 +11,7 @@ mod invisible;
 mod link;
 mod memo;
 mod normalize;
+mod secrets;
 mod wrapped;
 
 pub use decode::{Payload, decode};
@@ -25,4 +26,5 @@ pub use invisible::{invisible_runs, is_invisible, is_right_to_left};
 pub use link::is_loopback;
 pub use link::{host_in, host_of, parse_link};
 pub use normalize::{fold, look_alike, normalize};
+pub use secrets::{masked, secrets};
 pub use wrapped::unwrap_link;

@@ -6,6 +6,7 @@ mod baseline;
 mod coverage;
 #[cfg(unix)]
 mod dovecot;
+mod drill;
 mod filter;
 mod gate;
 mod hook;
@@ -15,6 +16,8 @@ mod judge;
 mod mailboxes;
 mod mcp;
 mod outlook;
+#[cfg(unix)]
+mod proxy;
 mod pst;
 mod replay;
 mod reports;
@@ -23,6 +26,7 @@ mod sample;
 mod scan;
 #[cfg(unix)]
 mod screen;
+mod secrets;
 mod splitting;
 mod stored;
 mod support;
