@@ -48,6 +48,8 @@ mod mailbox;
 #[cfg(feature = "cli")]
 mod mcp;
 #[cfg(feature = "cli")]
+mod ocr;
+#[cfg(feature = "cli")]
 mod proxy;
 #[cfg(feature = "cli")]
 mod replay;

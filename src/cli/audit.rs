@@ -99,6 +99,8 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
             roots,
             scanner,
             judge: judge.map(Arc::new),
+            ocr_languages: shared.ocr_languages.clone(),
+            eyes: Arc::default(),
             kind: shared.kind,
             jobs: shared.jobs(),
             cache: home::cache().ok().filter(|_| !args.no_cache && !needs_files),
@@ -120,6 +122,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
     if coverage.is_unfinished {
         warn("the scan was stopped before its end, so this count is only a part of the mail");
     }
+    coverage.totals.picture_hint().into_iter().for_each(warn);
     warn(coverage.totals);
     if let Some((messages, error)) = &unsaved {
         warn(format_args!("the marks on {} were not saved: {error}", count(*messages, "message")));

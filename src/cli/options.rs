@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
@@ -13,6 +14,7 @@ use crate::detect::{Rules, Thresholds, Verdict};
 use crate::fence::Fence;
 use crate::gate::{Decision, Guard, Policy, Profile};
 use crate::home;
+use crate::ocr::Ocr;
 use crate::report::{Format, Paint, Shape};
 use crate::scan::{Report, Scanner};
 use crate::text::Kind;
@@ -63,6 +65,14 @@ pub struct Shared {
     #[arg(long, global = true, ignore_case = true)]
     #[arg(value_parser = named::<Profile>(&["strict", "intent"]))]
     pub profile: Option<Profile>,
+
+    /// Read the text in pictures with tesseract, and QR codes
+    #[arg(long, global = true)]
+    ocr: bool,
+
+    /// The languages for that, by tesseract's names, with commas between
+    #[arg(long, value_name = "NAMES", global = true, value_delimiter = ',', default_value = "eng")]
+    pub ocr_languages: Vec<String>,
 
     /// Keep one-time codes and sign-in links from the model: in pf fence, pf mcp and pf hook
     #[arg(long, global = true)]
@@ -146,6 +156,9 @@ impl Shared {
     pub fn scanner_with(&self, rules: Rules) -> Result<Scanner> {
         let mut scanner =
             Scanner::new().rules(rules).review_at(self.review_at).block_at(self.block_at);
+        if self.ocr {
+            scanner.eyes = Some(Arc::new(Ocr::new(&self.ocr_languages).context("--ocr")?));
+        }
         scanner.servers = self.authserv.iter().map(|name| name.trim().to_lowercase()).collect();
         self.ignore
             .iter()
@@ -169,6 +182,7 @@ impl Shared {
             },
             policy: self.policy.as_ref().map(|path| path.display().to_string()),
             profile: self.profile,
+            ocr: self.ocr.then(|| self.ocr_languages.join(",")),
             ..Shape::default()
         }
     }

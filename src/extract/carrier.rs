@@ -11,7 +11,7 @@ use super::reader::{Carriers, Place, Reader};
 use super::{
     archive, calendar, compound, data, html, mail, outlook, pdf, picture, prose, rtf, signed,
 };
-use crate::formats::sniff::{Readable, has_signature, opaque_kind};
+use crate::formats::sniff::{PICTURE, Readable, has_signature, opaque_kind};
 use crate::formats::{charset, transfer};
 
 type Carrier = fn(&[u8], &Place, &mut Reader);
@@ -40,7 +40,7 @@ fn read(bytes: &[u8], label: Label, place: &Place, reader: &mut Reader) {
     if !reader.work(bytes.len() + 10_000, place) || !reader.is_new((bytes, label)) {
         return;
     }
-    if opaque_kind(bytes) == Some("a picture") {
+    if opaque_kind(bytes) == Some(PICTURE) {
         guarded(picture::read_notes, bytes, place, reader);
     }
     let found = read_by_content(bytes, label, place, reader);
@@ -91,7 +91,7 @@ fn read_by_content(bytes: &[u8], label: Label, place: &Place, reader: &mut Reade
     };
     // A picture can have so few control bytes that it passes for text.
     if let Some(kind) = opaque_kind(bytes).filter(|_| bytes.contains(&0)) {
-        reader.opaque(place, kind);
+        reader.sealed(bytes, place, kind);
     }
     read_as(form, bytes, label.charset, place, reader);
     Some(form)
@@ -162,7 +162,7 @@ fn read_binary(bytes: &[u8], label: Label, place: &Place, reader: &mut Reader) {
         }
         Some(_) => {}
     }
-    reader.opaque(place, kind.unwrap_or("binary data"));
+    reader.sealed(bytes, place, kind.unwrap_or("binary data"));
 }
 
 fn is_noise(c: char) -> bool {

@@ -4,6 +4,8 @@
 
 /// The largest message that is read in full.
 pub const MAX_MESSAGE_BYTES: usize = 256 << 20;
+/// In one picture whose text is read.
+pub const MAX_PIXELS: usize = 52_000_000;
 /// Multiparts and attached mail inside one another.
 pub const MAX_MIME_DEPTH: usize = 50;
 /// MIME parts in one message.

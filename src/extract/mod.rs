@@ -33,7 +33,7 @@ mod writer;
 use self::carrier::CARRIERS;
 pub use self::data::Value;
 use self::label::{Form, Label};
-pub use self::limits::MAX_MESSAGE_BYTES;
+pub use self::limits::{MAX_MESSAGE_BYTES, MAX_PIXELS};
 #[cfg(feature = "cli")]
 pub use self::reader::WHOLE_INPUT;
 use self::reader::{Place, Reader};
@@ -44,8 +44,15 @@ use crate::formats::sniff;
 use crate::text::{Document, Kind};
 
 /// Reads `bytes` as `kind`. What cannot be read is listed in the document's `unread`.
+#[cfg(any(test, fuzzing, feature = "cli", feature = "train"))]
 pub fn extract(bytes: &[u8], kind: Kind) -> Document {
+    extract_keeping(bytes, kind, false)
+}
+
+/// The same, with its pictures in the document if it `keeps_pictures`.
+pub fn extract_keeping(bytes: &[u8], kind: Kind, keeps_pictures: bool) -> Document {
     let (mut reader, place) = (Reader::new(bytes.len(), CARRIERS), Place::default());
+    reader.keeps_pictures = keeps_pictures;
     if bytes.len() > MAX_MESSAGE_BYTES {
         reader.lost(&place, format!("only the first {} MiB were read", MAX_MESSAGE_BYTES >> 20));
     }

@@ -15,7 +15,8 @@ use super::label::{Form, Label};
 use super::limits::{MAX_MEMBERS, MAX_READING_DEPTH};
 use super::writer::Hiding;
 use crate::formats::charset::unify_line_ends;
-use crate::text::{Area, Concealment, Document, Part, Role, Unread};
+use crate::formats::sniff::PICTURE;
+use crate::text::{Area, Concealment, Document, Part, Picture, Role, Unread};
 
 /// The name of an unread part that is the whole input.
 pub const WHOLE_INPUT: &str = "input";
@@ -98,6 +99,8 @@ pub struct Reader {
     carriers: Carriers,
     pub document: Document,
     pub budget: Budget,
+    /// Pictures are kept in the document, and not listed as unread.
+    pub keeps_pictures: bool,
     /// MIME parts seen so far.
     pub mime_parts: usize,
     /// Enclosures that have been given a number.
@@ -123,6 +126,7 @@ impl Reader {
             carriers,
             document,
             budget,
+            keeps_pictures: false,
             mime_parts,
             enclosures,
             mails,
@@ -220,6 +224,24 @@ impl Reader {
         if self.readings.is_empty() {
             self.list(Unread::opaque(place.title(), reason));
         }
+    }
+
+    /// Keeps the file `bytes` if pictures are wanted, and otherwise lists it as unread for this `reason`.
+    pub fn picture(&mut self, bytes: &[u8], place: &Place, reason: &str) {
+        if !self.keeps_pictures {
+            let unread = Unread { is_picture: true, ..Unread::opaque(place.title(), reason) };
+            self.readings.is_empty().then(|| self.list(unread));
+        } else if self.budget.hold(bytes.len()) {
+            let (name, depth) = (place.or_named("picture").name, place.depth);
+            self.document.pictures.push(Picture { name, depth, bytes: bytes.to_vec() });
+        } else {
+            self.opaque(place, "more pictures than one message may hold");
+        }
+    }
+
+    /// Lists a file that has no text to get at, of this `kind`.
+    pub fn sealed(&mut self, bytes: &[u8], place: &Place, kind: &str) {
+        if kind == PICTURE { self.picture(bytes, place, kind) } else { self.opaque(place, kind) }
     }
 
     /// Lists text that was lost to a limit or to damage.

@@ -7,6 +7,8 @@ use memchr::memmem;
 
 use super::charset;
 
+/// What a picture in a usual format is called.
+pub const PICTURE: &str = "a picture";
 /// How far into a file viewers look for the header of a PDF.
 const PDF_HEADER_WITHIN: usize = 1024;
 /// The object identifier of PKCS #7 with its tag and length, but for the last number.
@@ -103,8 +105,8 @@ impl Sealed {
             | [b'G', b'I', b'F', b'8', ..]
             | [b'B', b'M', _, _, _, _, 0, 0, ..]
             | [b'I', b'I', 42, 0, ..]
-            | [b'M', b'M', 0, 42, ..] => Self::Media("a picture"),
-            _ if has(8, b"WEBP") => Self::Media("a picture"),
+            | [b'M', b'M', 0, 42, ..] => Self::Media(PICTURE),
+            _ if has(8, b"WEBP") => Self::Media(PICTURE),
             _ if has(0, b"RIFF") || has(0, b"ID3") || has(0, b"OggS") => {
                 Self::Media("sound or video")
             }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use sha2::{Digest, Sha256};
 
 use super::{Failure, Message, Provenance, Task};
-use crate::extract::{WHOLE_INPUT, extract};
+use crate::extract::WHOLE_INPUT;
 use crate::scan::{Report, Scanned, Scanner};
 use crate::text::{Document, Kind, Unread, excerpt};
 
@@ -40,7 +40,7 @@ impl Record {
     pub fn scan(message: Message, scanner: &Scanner, kind: Kind) -> Result<Self, Failure> {
         let kind = message.kind_for(kind);
         let scanned = scanner.examine_with(&message.bytes, || {
-            let mut document = extract(&message.bytes, kind);
+            let mut document = scanner.extract(&message.bytes, kind);
             document.unread.extend_from_slice(&message.missing);
             document
         });
@@ -51,7 +51,8 @@ impl Record {
             && scanned.report.findings.is_empty()
             && document.email.as_ref().is_none_or(|email| email.from.is_empty())
         {
-            let cause = format!("no message or text in it: {}", unread.reason);
+            let hint = if unread.is_picture { ", which --ocr reads" } else { "" };
+            let cause = format!("no message or text in it: {}{hint}", unread.reason);
             return Err(Failure::at(&message.origin.locator, cause));
         }
         let servers = [&scanner.servers, scanner.rules.servers()].concat();

@@ -24,6 +24,9 @@ pub struct Totals {
     pub excused: usize,
     /// Files and folders that are no mail. They are not among the `found`.
     pub skipped: usize,
+    /// Those of the partly read that have a picture which nobody tried to read.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub with_pictures: usize,
     /// Messages that the judge answered for, those of them that it would clear, and the others
     /// that it was asked about.
     #[serde(skip_serializing_if = "is_zero")]
@@ -41,6 +44,13 @@ fn is_zero(number: &usize) -> bool {
 impl Totals {
     pub fn has_failures(&self) -> bool {
         self.failed + self.not_judged > 0
+    }
+
+    /// How many messages have unread pictures, and what to do about it.
+    pub fn picture_hint(&self) -> Option<String> {
+        let messages = count(self.with_pictures, "message");
+        (self.with_pictures > 0)
+            .then(|| format!("pictures in {messages} were not read; --ocr reads them"))
     }
 
     /// Counts the judge's `new` opinion of a message in place of its `old` one.

@@ -142,6 +142,7 @@ fn settings(coverage: &Coverage, shape: &Shape) -> String {
     if coverage.totals.excused > 0 {
         text += &format!("\nThe rules excuse {}.\n", count(coverage.totals.excused, "finding"));
     }
+    text.extend(coverage.totals.picture_hint().map(|hint| format!("\nThe {hint}.\n")));
     match coverage.sifted.line() {
         sifted if sifted.is_empty() => text,
         sifted => format!("{text}\nMessages: {sifted}.\n"),

@@ -29,6 +29,9 @@ pub struct Shape {
     /// The model that was asked, and about how much of the mail.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub judge: Option<String>,
+    /// The languages in which pictures were read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ocr: Option<String>,
     pub redact: bool,
     /// The store could not be read, so marks may be missing.
     pub marks_unread: bool,
@@ -55,6 +58,7 @@ impl Default for Shape {
             policy: None,
             profile: None,
             judge: None,
+            ocr: None,
             redact: false,
             marks_unread: false,
         }
@@ -88,6 +92,7 @@ impl Shape {
             ("policy", self.policy.clone()),
             ("profile", self.profile.map(|profile| profile.as_str().into())),
             ("judge", self.judge.clone()),
+            ("ocr", self.ocr.clone()),
             ("redact", self.redact.then(|| "true".into())),
             ("marks", self.marks_unread.then(|| "could not be read".into())),
         ];

@@ -8,7 +8,8 @@ mod opinion;
 mod passages;
 mod report;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, RefUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -16,7 +17,7 @@ use sha2::{Digest, Sha256};
 pub use self::opinion::Opinion;
 pub use self::report::{Reason, Report};
 use crate::detect::{self, Detectors, Rules, Thresholds};
-use crate::extract::extract;
+use crate::extract::extract_keeping;
 use crate::text::{Document, Kind, Part, Role, Unread, suggestion};
 
 /// Scans content for prompt injection.
@@ -42,6 +43,14 @@ pub struct Scanner {
     /// The user's own servers, beside those in the rules. They change no verdict.
     #[serde(skip)]
     pub(crate) servers: Vec<String>,
+    #[serde(skip)]
+    pub(crate) eyes: Option<Arc<dyn Eyes>>,
+}
+
+/// Reads pictures, which takes another program. Its `Debug` form is part of the fingerprint.
+pub(crate) trait Eyes: std::fmt::Debug + Send + Sync + RefUnwindSafe {
+    /// Adds each of the document's pictures to its parts, or to what is unread.
+    fn read(&self, document: &mut Document);
 }
 
 impl PartialEq for Scanner {
@@ -106,7 +115,14 @@ impl Scanner {
 
     /// Two scanners of one build that have the same fingerprint give the same verdicts.
     pub(crate) fn fingerprint(&self) -> String {
-        let parts = (self.thresholds(), &self.ignored, &self.rules, &self.detectors, &self.servers);
+        let parts = (
+            self.thresholds(),
+            &self.ignored,
+            &self.rules,
+            &self.detectors,
+            &self.servers,
+            &self.eyes,
+        );
         hex::encode(Sha256::digest(format!("{parts:?}")))
     }
 
@@ -135,7 +151,13 @@ impl Scanner {
     }
 
     pub(crate) fn examine(&self, content: &[u8], kind: Kind) -> Scanned {
-        self.examine_with(content, || extract(content, kind))
+        self.examine_with(content, || self.extract(content, kind))
+    }
+
+    pub(crate) fn extract(&self, content: &[u8], kind: Kind) -> Document {
+        let mut document = extract_keeping(content, kind, self.eyes.is_some());
+        self.eyes.iter().for_each(|eyes| eyes.read(&mut document));
+        document
     }
 
     /// Judges the document that `read` makes of `content`. A panic in a parser costs this one

@@ -81,6 +81,11 @@ impl Report {
         report
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_unread_pictures(&self) -> bool {
+        self.unread.iter().any(|unread| unread.is_picture)
+    }
+
     /// Fills in the fields that follow from the others.
     pub(super) fn sum_up(&mut self) {
         self.reasons = reasons(&self.findings);

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 /// Each module may use those before it.
-const LAYERS: [&str; 19] = [
-    "text", "formats", "extract", "detect", "scan", "fence", "gate", "home", "judge", "mailbox",
-    "replay", "triage", "report", "mcp", "hook", "proxy", "drill", "tui", "cli",
+const LAYERS: [&str; 20] = [
+    "text", "formats", "extract", "detect", "scan", "fence", "gate", "home", "judge", "ocr",
+    "mailbox", "replay", "triage", "report", "mcp", "hook", "proxy", "drill", "tui", "cli",
 ];
 
 /// What the code under `path` names after `crate::`, leaving tests and comments aside.

@@ -39,6 +39,18 @@ pub struct Document {
     pub enclosures: Vec<Enclosure>,
     /// Its strings that are left out, because they repeat what an enclosure hides.
     pub withheld: Vec<String>,
+    /// Only if they were asked for. They are then not among the `unread`.
+    pub pictures: Vec<Picture>,
+}
+
+/// A picture whose text is for someone else to read.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `ocr` reads them"))]
+pub struct Picture {
+    pub name: String,
+    pub depth: usize,
+    /// A file in a usual format.
+    pub bytes: Vec<u8>,
 }
 
 /// What the topmost `Authentication-Results` says, if that is a DMARC pass for the only author.
@@ -107,17 +119,20 @@ pub struct Unread {
     /// Text was lost to a limit or a parser, which a sender can cause on purpose.
     #[serde(skip)]
     pub(crate) lost_text: bool,
+    /// It is a picture that `--ocr` would try.
+    #[serde(skip)]
+    pub(crate) is_picture: bool,
 }
 
 impl Unread {
     /// Content with no text that we can get at: a picture, an encrypted file.
     pub(crate) fn opaque(part: impl Into<String>, reason: impl Into<String>) -> Self {
-        Self { part: part.into(), reason: reason.into(), lost_text: false }
+        Self { part: part.into(), reason: reason.into(), lost_text: false, is_picture: false }
     }
 
     /// Text lost to a limit or to damage. This becomes an `unscannable` finding.
     pub(crate) fn lost(part: impl Into<String>, reason: impl Into<String>) -> Self {
-        Self { part: part.into(), reason: reason.into(), lost_text: true }
+        Self { lost_text: true, ..Self::opaque(part, reason) }
     }
 }
 

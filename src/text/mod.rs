@@ -17,7 +17,7 @@ mod wrapped;
 pub use decode::{Payload, decode};
 pub use display::*;
 pub use document::{
-    Area, Concealment, Document, Email, Enclosure, Kind, Link, Part, Region, Role, Unread,
+    Area, Concealment, Document, Email, Enclosure, Kind, Link, Part, Picture, Region, Role, Unread,
     Visibility, Vouched,
 };
 pub use entities::*;

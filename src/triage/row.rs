@@ -44,6 +44,10 @@ pub struct Row {
     pub excused: u32,
     /// The first thing that was not read, and why.
     pub unread: Option<String>,
+    pub has_unread_pictures: bool,
+    /// The reviewer has had its pictures read, though that is off for the scan.
+    #[serde(skip)]
+    pub was_looked_at: bool,
     /// How near the encoder came to a finding.
     pub suspicion: f32,
     /// It is never cached with the row.
@@ -93,6 +97,8 @@ impl Row {
             excused: report.excused.len().try_into().unwrap_or(u32::MAX),
             unread: (report.unread.first())
                 .map(|unread| excerpt(&format!("{}: {}", unread.part, unread.reason), 100)),
+            has_unread_pictures: report.has_unread_pictures(),
+            was_looked_at: false,
             suspicion: report.suspicion,
             judge: report.judge.clone().map(Box::new),
             objection: (report.findings.iter().find(|it| it.code == Code::Judged))

@@ -13,6 +13,7 @@ use super::list::{FLAGGED, List};
 use super::marking::Bulk;
 use super::page::Page;
 use super::panes::Areas;
+use super::pictures::Easel;
 use super::prompt::Prompt;
 use super::scanning::Mailbox;
 use super::searching::Search;
@@ -97,6 +98,7 @@ pub struct App {
     /// The page's first row on screen. `None` scrolls to the words in focus.
     pub scroll: Option<usize>,
     pub areas: Areas,
+    pub easel: Easel,
     pub sheet: Option<OpenSheet>,
     pub prompt: Option<Prompt>,
     /// Shown until the next key.
@@ -163,6 +165,7 @@ impl App {
             page: None,
             scroll: None,
             areas: Areas::default(),
+            easel: Easel::new(),
             sheet: None,
             prompt: None,
             bulk: None,
@@ -202,6 +205,7 @@ impl App {
             Update::Arrived(listing) => self.scan_arrivals(listing),
             Update::Added(results) => self.added(results),
             Update::Judged(mailbox, rows) => self.judged(&mailbox, rows),
+            Update::Looked(mailbox, index, looked) => self.looked(&mailbox, index, looked),
             Update::Opened(index, opened) if Some(index) == self.wanted => {
                 self.detail =
                     Some(opened.map(|detail| *detail).map_err(|failure| failure.to_string()));

@@ -113,6 +113,9 @@ impl App {
             Action::ReloadPolicy => {
                 self.reload_policy().unwrap_or_else(|error| self.report(Err(error)))
             }
+            Action::ReadPictures => {
+                self.read_pictures().unwrap_or_else(|error| self.report(Err(error)))
+            }
             Action::AskJudge => {
                 let asked = self.ask_judge();
                 self.report(asked);

@@ -30,13 +30,13 @@ pub struct Docket {
 
 fn judged(mailbox: &Mailbox, judge: &Judge, cached: &Cached) -> Arc<Cached> {
     let origin = &cached.row.origin;
-    let read = |message| Record::scan(message, &mailbox.scanner, mailbox.kind);
+    let read = |message| Record::scan(message, &mailbox.scanner_for(&cached.row), mailbox.kind);
     let record = mailbox::open(&origin.locator).and_then(read);
     let row = match record.ok().filter(|record| record.report().id == cached.row.id) {
         Some(mut record) => {
             record.message.origin = origin.clone();
             judge.consult(&mailbox.scanner, &mut record.scanned);
-            Row::of(&record)
+            Row { was_looked_at: cached.row.was_looked_at, ..Row::of(&record) }
         }
         None => {
             let (model, reason) = (judge.model().into(), "it has changed since the scan".into());

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use crate::detect::Verdict;
 use crate::mailbox::Gap;
 use crate::report::{Coverage, Partial};
 use crate::triage::{Cached, Campaign, Filter, Hits, Row, Store, campaigns};
@@ -122,6 +123,7 @@ impl List {
             let partial = |unread| Partial { locator: cached.row.origin.locator.clone(), unread };
             let Row { verdict, excused, unread, .. } = &cached.row;
             self.coverage.add_message(*verdict, *excused as usize, unread.clone().map(partial));
+            self.coverage.totals.with_pictures += usize::from(cached.row.has_unread_pictures);
             self.coverage.totals.count_opinion(None, cached.row.judge.as_deref());
             if cached.row.is_flagged() {
                 self.flagged.push(index);
@@ -162,7 +164,7 @@ impl List {
         self.step(0);
     }
 
-    /// Takes in what the judge made of some rows. It never lowers a verdict.
+    /// Takes in what the judge, or the reading of its pictures, made of some rows. Neither lowers a verdict.
     pub fn replace(&mut self, rows: Vec<(usize, Arc<Cached>)>, store: &Store) {
         let mut has_moved = false;
         for (index, new) in rows {
@@ -178,8 +180,14 @@ impl List {
             }
             if let (true, Err(place)) = (new.is_flagged(), self.flagged.binary_search(&index)) {
                 self.flagged.insert(place, index);
-                coverage.totals.review += 1;
             }
+            let totals = &mut coverage.totals;
+            let change = |count: &mut usize, test: fn(&Row) -> bool| {
+                *count = *count + usize::from(test(new)) - usize::from(test(old));
+            };
+            change(&mut totals.review, |row| row.verdict == Verdict::Review);
+            change(&mut totals.block, |row| row.verdict == Verdict::Block);
+            change(&mut totals.with_pictures, |row| row.has_unread_pictures);
             has_moved |= old.found != new.found || was_listed != self.passes(index, store);
         }
         if has_moved {

@@ -16,6 +16,7 @@ mod list;
 mod marking;
 mod page;
 mod panes;
+mod pictures;
 mod prompt;
 mod rules;
 mod scanning;
@@ -54,6 +55,7 @@ pub enum Update {
     Added(Vec<Result<Arc<Cached>, Gap>>),
     Rescanned(Arc<Mailbox>, Vec<Result<Arc<Cached>, Gap>>),
     Judged(Arc<Mailbox>, judging::Rows),
+    Looked(Arc<Mailbox>, usize, Result<Arc<Cached>>),
     Opened(usize, Result<Box<detail::Detail>, Failure>),
     Searched(searching::Found),
     Linked(Vec<Quote>),

@@ -1,10 +1,11 @@
 //! The scan behind the screen, with its cache, and second visits to messages that it found.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
@@ -14,7 +15,7 @@ use crate::judge::Judge;
 use crate::mailbox::{
     self, Address, Failure, Gap, Holder, Locator, Message, Origin, Record, Scan, Skip, Task, Watch,
 };
-use crate::scan::Scanner;
+use crate::scan::{Eyes, Scanner};
 use crate::text::Kind;
 use crate::triage::{Cache, Cached, Found, Row};
 
@@ -29,6 +30,9 @@ pub struct Mailbox {
     pub roots: Vec<Locator>,
     pub scanner: Scanner,
     pub judge: Option<Arc<Judge>>,
+    pub ocr_languages: Vec<String>,
+    /// For single messages, once the reviewer has asked for one.
+    pub eyes: Arc<OnceLock<Arc<dyn Eyes>>>,
     pub kind: Kind,
     pub jobs: usize,
     /// The folder for the cache, if one is used.
@@ -165,6 +169,28 @@ impl Mailbox {
         results
     }
 
+    /// The scanner that `row` was made with.
+    pub fn scanner_for(&self, row: &Row) -> Cow<'_, Scanner> {
+        let mut scanner = Cow::Borrowed(&self.scanner);
+        if row.was_looked_at {
+            scanner.to_mut().eyes = self.eyes.get().cloned();
+        }
+        scanner
+    }
+
+    /// `message` scanned as `row` was, with the judge's opinion of it.
+    pub fn scanned_like(&self, message: Message, row: &Row) -> Result<Record, Failure> {
+        let mut record = Record::scan(message, &self.scanner_for(row), self.kind)?;
+        // The file's name stays as it is now, in case a mail program has renamed it.
+        let locator = std::mem::take(&mut record.message.origin.locator);
+        record.message.origin = Origin { locator, ..row.origin.clone() };
+        if let Some(opinion) = row.judge.as_deref() {
+            let found = Vec::from_iter(row.objection.as_deref().cloned());
+            self.scanner.hear(&mut record.scanned, opinion.clone(), found);
+        }
+        Ok(record)
+    }
+
     /// Reads one row's message again.
     pub fn open(&self, row: &Row) -> Result<Record, Failure> {
         self.as_listed(mailbox::open(&row.origin.locator)?, row)
@@ -173,14 +199,7 @@ impl Mailbox {
     /// `message` scanned, with the judge's opinion, if it is what `row` was made of. A mark on the row
     /// must be a mark on what is shown.
     fn as_listed(&self, message: Message, row: &Row) -> Result<Record, Failure> {
-        let mut record = Record::scan(message, &self.scanner, self.kind)?;
-        // The file's name stays as it is now, in case a mail program has renamed it.
-        let locator = std::mem::take(&mut record.message.origin.locator);
-        record.message.origin = Origin { locator, ..row.origin.clone() };
-        if let Some(opinion) = row.judge.as_deref() {
-            let found = Vec::from_iter(row.objection.as_deref().cloned());
-            self.scanner.hear(&mut record.scanned, opinion.clone(), found);
-        }
+        let record = self.scanned_like(message, row)?;
         match record.report().id == row.id && Found::of(&record.scanned) == row.found {
             true => Ok(record),
             false => Err(Failure::at(&row.origin.locator.whole(), "it has changed since the scan")),

@@ -9,7 +9,6 @@ use anyhow::anyhow;
 
 use super::app::App;
 use super::{Update, spawn};
-use crate::extract::extract;
 use crate::text::count;
 use crate::triage::Hits;
 
@@ -62,9 +61,14 @@ impl App {
         let (search, (done, arriving)) = (Arc::downgrade(&self.search.revision), channel());
         let (mailbox, updates) = (Arc::clone(&self.mailbox), self.updates.clone());
         spawn(move || {
-            let hits = |_, message: crate::mailbox::Message| {
-                let read =
-                    || filter.search(&extract(&message.bytes, message.kind_for(mailbox.kind)));
+            let hits = |at: usize, message: crate::mailbox::Message| {
+                let read = || {
+                    filter.search(
+                        &mailbox
+                            .scanner_for(&rows[at].row)
+                            .extract(&message.bytes, message.kind_for(mailbox.kind)),
+                    )
+                };
                 std::panic::catch_unwind(std::panic::AssertUnwindSafe(read)).ok()
             };
             mailbox.reread(&rows, hits, |at, hits| {

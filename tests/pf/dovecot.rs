@@ -1,15 +1,13 @@
 //! IMAP and the delivery recipes against the real programs. Without them, these tests say that they were skipped.
 
-use std::io::Write;
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
-use crate::support::{ATTACK, Home, PF, Ran, mail, project};
+use crate::support::{ATTACK, Home, PF, Ran, is_installed, mail, project};
 use crate::watch::Watching;
 
 const DOVECOT: &str = "/usr/sbin/dovecot";
@@ -17,16 +15,6 @@ const DELIVER: &str = "/usr/lib/dovecot/dovecot-lda";
 const PROCMAIL: &str = "/usr/bin/procmail";
 const NOBODY: u32 = 65534;
 const PASSWORD: &str = "pä\"ss word";
-
-fn is_installed(program: &str) -> bool {
-    let is_there = Path::new(program).exists();
-    assert!(is_there || std::env::var_os("PF_TEST_ALL").is_none(), "{program} is not installed");
-    if !is_there {
-        // The test harness would swallow `eprintln!`.
-        writeln!(std::io::stderr(), "skipped: {program} is not installed").unwrap();
-    }
-    is_there
-}
 
 /// Dovecot refuses to handle mail as root.
 fn unprivileged(home: &Home, program: &str) -> Command {

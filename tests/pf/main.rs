@@ -16,6 +16,7 @@ mod judge;
 mod mailboxes;
 mod mcp;
 mod outlook;
+mod pictures;
 #[cfg(unix)]
 mod proxy;
 mod pst;

@@ -14,6 +14,18 @@ pub fn project(path: &str) -> String {
     format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
 }
 
+/// Says that the test is skipped if not, unless `PF_TEST_ALL` forbids that.
+pub fn is_installed(program: &str) -> bool {
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let is_there = std::env::split_paths(&folders).any(|folder| folder.join(program).exists());
+    assert!(is_there || std::env::var_os("PF_TEST_ALL").is_none(), "{program} is not installed");
+    if !is_there {
+        // The test harness would swallow `eprintln!`.
+        writeln!(std::io::stderr(), "skipped: {program} is not installed").unwrap();
+    }
+    is_there
+}
+
 pub fn mail(subject: &str, body: &str) -> String {
     let kind = if body.starts_with('<') { "html" } else { "plain" };
     format!(

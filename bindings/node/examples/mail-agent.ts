@@ -19,7 +19,8 @@ function guarded(guard: Guard): ReturnType<typeof createMiddleware> {
     name: "prompt-fence",
     async wrapToolCall(request, run): Promise<ToolMessage> {
       const { name, args, id } = request.toolCall;
-      const answer = (content: string): ToolMessage => new ToolMessage({ content, tool_call_id: id ?? "" });
+      const answer = (content: string): ToolMessage =>
+        new ToolMessage({ content, tool_call_id: id ?? "" });
       const ruling = guard.check(name, args);
       if (ruling.decision !== "allow") {
         // On "confirm", a real program puts the reason to the person.

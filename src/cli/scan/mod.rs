@@ -99,6 +99,7 @@ struct Outcome {
     verdict: Verdict,
     excused: usize,
     partial: Option<Partial>,
+    has_pictures: bool,
     judge: Option<Opinion>,
     /// The filter lets it through.
     wanted: bool,
@@ -161,6 +162,7 @@ impl Task for Scan<'_> {
             verdict: record.report().verdict,
             excused: record.report().excused.len(),
             partial,
+            has_pictures: record.report().has_unread_pictures(),
             judge: record.report().judge.clone(),
             wanted,
             judgement,
@@ -244,6 +246,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
                     let cause = if args.redact { "not judged" } else { unread };
                     progress.aside(|| warn(format_args!("{locator}: {cause}")));
                 }
+                coverage.totals.with_pictures += usize::from(outcome.has_pictures);
                 coverage.add_message(outcome.verdict, outcome.excused, outcome.partial);
                 match outcome.wanted {
                     true => coverage.sifted.add(outcome.judgement, outcome.baselined),
@@ -322,6 +325,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
     if !shape.line().is_empty() {
         warn(format_args!("settings: {}", shape.line()));
     }
+    totals.picture_hint().into_iter().for_each(warn);
     warn(totals);
     Ok(Status::of(flagged, totals.has_failures()))
 }

@@ -59,7 +59,7 @@ fn read_url(url: &str, place: &Place, reader: &mut Reader) {
     let Some((bytes, media_type)) = from_data_url(url) else { return };
     let inner = place.file(&media_type).unpacked();
     if charset::is_binary(&bytes) && !sniff::has_signature(&bytes) {
-        reader.opaque(&inner, sniff::opaque_kind(&bytes).unwrap_or("binary data"));
+        reader.sealed(&bytes, &inner, sniff::opaque_kind(&bytes).unwrap_or("binary data"));
     }
     if reader.admit_member(place) {
         reader.another_way("in a file inside the page", place, |reader| {

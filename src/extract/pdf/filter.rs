@@ -27,6 +27,10 @@ pub struct Unpacked {
 }
 
 impl Unpacked {
+    pub fn is_whole(&self) -> bool {
+        self.fault.is_none()
+    }
+
     /// The bytes, with the loss listed if they are not all of the stream.
     pub fn or_lost(self, meter: &mut Meter) -> Vec<u8> {
         if let Some(fault) = self.fault {
@@ -38,6 +42,11 @@ impl Unpacked {
 
 /// Anything but a stream is empty. One that is too large is always listed as lost.
 pub fn unpack(node: Node, meter: &mut Meter) -> Unpacked {
+    unpack_first(node, usize::MAX, meter)
+}
+
+/// The same through only so many of its `filters`.
+pub fn unpack_first(node: Node, filters: usize, meter: &mut Meter) -> Unpacked {
     let Object::Stream(stream) = node.object else { return Unpacked::default() };
     let mut data = Cow::Borrowed(node.file.data(stream, node.get("Length").integer()));
     let mut fault = None;
@@ -48,7 +57,7 @@ pub fn unpack(node: Node, meter: &mut Meter) -> Unpacked {
         }
     }
     let settings = node.get("DecodeParms").or(node.get("DP"));
-    for (index, filter) in node.get("Filter").or(node.get("F")).items().enumerate() {
+    for (index, filter) in node.get("Filter").or(node.get("F")).items().enumerate().take(filters) {
         if !meter.work(STEPS_TO_START + data.len() * STEPS_FOR_A_PACKED_BYTE) {
             return Unpacked::default();
         }

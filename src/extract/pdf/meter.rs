@@ -48,6 +48,11 @@ impl<'r> Meter<'r> {
         }
     }
 
+    /// See [`Reader::picture`].
+    pub fn picture(&mut self, bytes: &[u8], reason: &str) {
+        self.reader.picture(bytes, self.place, reason);
+    }
+
     pub fn opaque(&mut self, reason: &str) {
         self.reader.opaque(self.place, reason);
     }

@@ -22,6 +22,7 @@ mod order;
 mod page;
 mod paint;
 mod path;
+mod raster;
 mod readings;
 mod sight;
 mod strays;

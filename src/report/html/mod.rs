@@ -215,7 +215,13 @@ fn page<'a>(mut listed: Vec<&'a Message>, coverage: &Coverage, shape: &Shape) ->
         ("Skipped as no mail", some_of(coverage.skipped.iter(), totals.skipped)),
     ];
     unread.retain(|(_, items)| !items.is_empty());
-    let settings = [shape.line(), coverage.sifted.line()].into_iter().filter(|it| !it.is_empty());
+    let settings = [
+        shape.line(),
+        coverage.sifted.line(),
+        totals.picture_hint().map(|it| format!("The {it}")).unwrap_or_default(),
+    ]
+    .into_iter()
+    .filter(|it| !it.is_empty());
     Page {
         is_unfinished: coverage.is_unfinished,
         totals: [

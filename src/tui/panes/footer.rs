@@ -81,6 +81,9 @@ fn hints(app: &App) -> Vec<(Action, &'static str)> {
                 .any(|f| !f.steps.is_empty())
                 .then_some(open(Sheet::Decode, "decode")),
         );
+        let has_pictures = detail.record.report().has_unread_pictures()
+            || !detail.record.scanned.document.pictures.is_empty();
+        hints.extend(has_pictures.then_some((Action::ReadPictures, "pictures")));
         hints.push(open(Sheet::WhatIf, "what-if"));
         hints.extend(app.list.is_mixed.then_some(open(Sheet::Trail, "followed")));
         hints.extend(app.replay.as_ref().map(|_| open(Sheet::Replay, "replay")));

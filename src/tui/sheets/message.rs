@@ -130,6 +130,47 @@ pub fn parts(sheet: &mut OpenSheet, detail: &Detail) -> String {
     "Parts".into()
 }
 
+/// One entry for each picture, which is drawn beside them.
+pub fn pictures(sheet: &mut OpenSheet, detail: &Detail) -> String {
+    let document = &detail.record.scanned.document;
+    for picture in &document.pictures {
+        let found = document.parts.iter().enumerate().find(|(_, part)| part.name == picture.name);
+        let jump = found.map(|(index, _)| Jump::Spot((index, 0..0)));
+        sheet.add(jump, found.map(|(_, part)| part.text.clone()), |page| {
+            page.line(&excerpt(&picture.name, 200), Tone::Strong);
+            let Some((_, part)) = found else {
+                page.line("No text.", Tone::Dim).blank();
+                return;
+            };
+            for (range, region) in
+                part.stretches().filter(|(range, _)| !part.text[range.clone()].trim().is_empty())
+            {
+                region
+                    .into_iter()
+                    .for_each(|it| _ = page.line(&format!("hidden: {}", it.why), Tone::Dim));
+                page.line(
+                    &excerpt(&part.text[range], 1500),
+                    region.map_or(Tone::Text, |_| Tone::Hidden),
+                );
+            }
+            page.blank();
+        });
+    }
+    for unread in document.unread.iter().take(MOST_ENTRIES) {
+        sheet.page.line(
+            &excerpt(&format!("Not read: {}: {}", unread.part, unread.reason), 300),
+            Tone::Review,
+        );
+    }
+    if sheet.page.rows.is_empty() {
+        sheet.page.line(
+            "It carries no picture with room for words. Remote ones are never fetched.",
+            Tone::Text,
+        );
+    }
+    count(document.pictures.len(), "picture")
+}
+
 pub fn indicators(sheet: &mut OpenSheet, detail: &Detail) -> String {
     let scanned = &detail.record.scanned;
     let named = named_by_orders(scanned);

@@ -25,6 +25,7 @@ pub enum Sheet {
     Decode,
     Headers,
     Parts,
+    Pictures,
     Indicators,
     WhatIf,
     Replay,
@@ -45,6 +46,7 @@ impl Sheet {
             Self::Decode
                 | Self::Headers
                 | Self::Parts
+                | Self::Pictures
                 | Self::Indicators
                 | Self::WhatIf
                 | Self::Allow
@@ -92,7 +94,7 @@ pub struct OpenSheet {
     pub page: Page,
     entries: Vec<Entry>,
     /// An index into `entries`. It is empty until a sheet has been laid out.
-    cursor: Option<usize>,
+    pub cursor: Option<usize>,
     pub top: usize,
     height: usize,
     /// The page shows the state as it is.
@@ -138,6 +140,7 @@ impl OpenSheet {
                 (Sheet::Decode, Some(detail)) => message::decode(self, detail),
                 (Sheet::Allow, Some(detail)) => allow::draft(self, detail),
                 (Sheet::Headers, Some(detail)) => message::headers(self, detail),
+                (Sheet::Pictures, Some(detail)) => message::pictures(self, detail),
                 (Sheet::Parts, Some(detail)) => message::parts(self, detail),
                 (Sheet::Indicators, Some(detail)) => message::indicators(self, detail),
                 (Sheet::WhatIf, Some(detail)) => gate::what_if(self, app, detail),

@@ -13,16 +13,16 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use self::state::{Canvas, State};
-use super::filter;
 use super::font::Fonts;
 use super::geometry::{Matrix, Rect};
 use super::layers::Layers;
 use super::meter::Meter;
 use super::object::{Identity, Node, Object, numbers};
 use super::page::Page;
-use super::paint::{self, Blend, Paints};
+use super::paint::{self, Blend, Paint, Paints};
 use super::path::Shape;
 use super::syntax::Parser;
+use super::{filter, raster};
 use crate::extract::limits::MAX_PDF_FORM_DEPTH;
 
 const STEPS_FOR_A_PAGE: usize = 10_000;
@@ -46,12 +46,14 @@ pub struct Painter<'a, 'm, 'r> {
     /// The font to take for a name that no resources have.
     pub spare_fonts: HashMap<&'a [u8], Node<'a>>,
     page: Page,
+    /// The page has a picture that is not kept.
     has_picture: bool,
+    kept: HashSet<Identity>,
 }
 
 impl<'a, 'm, 'r> Painter<'a, 'm, 'r> {
     pub fn new(catalog: Node<'a>, meter: &'m mut Meter<'r>) -> Self {
-        let (fonts, paints, forms, drawn, resources, spare_fonts, page, has_picture) =
+        let (fonts, paints, forms, drawn, resources, spare_fonts, page, has_picture, kept) =
             Default::default();
         let layers = Layers::of(catalog);
         Self {
@@ -66,6 +68,7 @@ impl<'a, 'm, 'r> Painter<'a, 'm, 'r> {
             spare_fonts,
             page,
             has_picture,
+            kept,
         }
     }
 
@@ -98,7 +101,11 @@ impl<'a, 'm, 'r> Painter<'a, 'm, 'r> {
         if std::mem::take(&mut self.has_picture) && buried.is_none() {
             let is_scan =
                 self.page.styles.iter().all(|style| style.inks.iter().all(Option::is_none));
-            self.meter.opaque(if is_scan { "a scanned page" } else { "a picture" });
+            let reason = if is_scan { "a scanned page" } else { "a picture" };
+            match self.meter.reader.keeps_pictures {
+                true => self.meter.opaque("a picture that is written into the page"),
+                false => self.meter.picture(&[], reason),
+            }
         }
         std::mem::take(&mut self.page)
     }
@@ -219,8 +226,25 @@ impl<'a, 'm, 'r> Painter<'a, 'm, 'r> {
             let buried = canvas.buried().or((!is_shown).then_some(OFF));
             self.form(object, State { buried, ..canvas.state.clone() });
         } else if is_shown {
-            let paint = self.paints.picture(object, self.meter);
+            let (paint, had_picture) = (self.paints.picture(object, self.meter), self.has_picture);
             self.picture(paint, canvas);
+            if self.meter.reader.keeps_pictures {
+                self.has_picture = had_picture;
+                // Its mask alone can spell out words.
+                let own = Some(object).filter(|_| !matches!(paint, Paint::Flat(_)));
+                own.into_iter()
+                    .chain([object.get("SMask"), object.get("Mask")])
+                    .for_each(|it| self.keep_picture(it));
+            }
+        }
+    }
+
+    fn keep_picture(&mut self, picture: Node<'a>) {
+        if picture.is_stream() && self.kept.insert(picture.identity()) {
+            match raster::file_of(picture, &mut self.paints, self.meter) {
+                Ok(file) => self.meter.picture(&file, ""),
+                Err(reason) => self.meter.opaque(reason),
+            }
         }
     }
 
