@@ -66,11 +66,7 @@ impl Terminal {
     }
 
     fn peak_megabytes(&self) -> f64 {
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", self.child.process_id().unwrap()))
-                .unwrap();
-        let line = status.lines().find(|line| line.starts_with("VmHWM:")).unwrap();
-        line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1000.0
+        support::peak_megabytes(self.child.process_id().unwrap())
     }
 }
 

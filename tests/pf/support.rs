@@ -26,6 +26,13 @@ pub fn is_installed(program: &str) -> bool {
     is_there
 }
 
+#[allow(dead_code, reason = "only the benchmarks measure")]
+pub fn peak_megabytes(process: u32) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap();
+    let line = status.lines().find(|line| line.starts_with("VmHWM:")).unwrap();
+    line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1000.0
+}
+
 pub fn mail(subject: &str, body: &str) -> String {
     let kind = if body.starts_with('<') { "html" } else { "plain" };
     format!(
