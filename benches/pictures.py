@@ -1,4 +1,4 @@
-"""Draws texts of the training split as pictures, and compares their verdicts with those of the texts.
+"""Draws texts of the training split as pictures, and compares the verdicts on both.
 
     python benches/pictures.py target/release/pf CORPUS/train [COUNT]
 
