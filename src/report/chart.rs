@@ -14,6 +14,12 @@ pub fn day(timestamp: i64) -> String {
     format!("{:02} {month} {}", date.day, date.year)
 }
 
+/// The days from `first` to `last`, or the one day that holds both.
+pub fn period((first, last): (i64, i64)) -> String {
+    let (first, last) = (day(first), day(last));
+    if first == last { first } else { format!("{first} to {last}") }
+}
+
 #[derive(Debug, Default)]
 pub struct Chart {
     pub counts: Vec<usize>,

@@ -25,7 +25,7 @@ mod shape;
 mod text;
 
 pub use baseline::save as save_baseline;
-pub use chart::{Chart, day};
+pub use chart::{Chart, day, period};
 pub use coverage::{Coverage, Partial, Totals};
 pub use evidence::{Evidence, Exhibit};
 pub use indicators::indicators;

@@ -2,6 +2,7 @@
 
 mod judging;
 mod ledger;
+mod task;
 mod watching;
 
 use std::io::{self, BufWriter, IsTerminal};
@@ -13,19 +14,18 @@ use anyhow::{Context, Result, bail, ensure};
 
 use self::judging::Judging;
 use self::ledger::Ledger;
+use self::task::{Outcome, Scan};
 use super::options::Shared;
 use super::progress::Progress;
 use super::{Status, definition, unless_closed, warn};
-use crate::detect::Verdict;
 use crate::judge::Judge;
-use crate::mailbox::{self, Failure, Gap, Locator, Message, Record, Shard, Skip, Task};
+use crate::mailbox::{self, Gap, Locator, Shard, Skip};
 use crate::report::{
-    Coverage, Entry, Evidence, Exhibit, Format, Layout, Partial, Redactor, Shape, Standing, Writer,
-    check_place,
+    Coverage, Entry, Evidence, Format, Layout, Partial, Redactor, Shape, Writer, check_place,
 };
-use crate::scan::{Opinion, Scanner};
+use crate::scan::Scanner;
 use crate::text::{count, suggestion};
-use crate::triage::{Baseline, BaselineEntry, Filter, Found, Judgement, Mark, Marks, Row, Store};
+use crate::triage::{Baseline, Filter, Marks, Store};
 
 /// How many skipped files are named without being asked for.
 const SKIPS_NAMED: usize = 3;
@@ -78,101 +78,6 @@ pub struct Args {
 
     #[command(flatten)]
     judge: super::judge::Options,
-}
-
-struct Scan<'a> {
-    args: &'a Args,
-    shared: &'a Shared,
-    scanner: Scanner,
-    judging: Option<Judging>,
-    layout: Layout<'a>,
-    baseline: Baseline,
-    marks: Marks,
-    evidence: Option<Evidence>,
-    /// Mail was left to another shard.
-    passed_over: AtomicBool,
-}
-
-/// What the thread that writes needs to know about one message.
-struct Outcome {
-    entry: Entry,
-    verdict: Verdict,
-    excused: usize,
-    partial: Option<Partial>,
-    has_pictures: bool,
-    judge: Option<Opinion>,
-    /// The filter lets it through.
-    wanted: bool,
-    judgement: Option<Judgement>,
-    baselined: bool,
-    fails: bool,
-    /// Its id, if the baseline has that.
-    named: Option<String>,
-    /// What an update of the baseline takes in for it.
-    accepted: Option<Box<BaselineEntry>>,
-    exhibits: Result<Vec<Exhibit>, Failure>,
-}
-
-impl Task for Scan<'_> {
-    type Output = Outcome;
-
-    fn wants(&self, path: &str, index: u64) -> bool {
-        let is_ours = self.args.shard.as_ref().is_none_or(|(shard, _)| shard.holds(path, index));
-        if !is_ours {
-            self.passed_over.store(true, Ordering::Relaxed);
-        }
-        is_ours
-    }
-
-    fn is_slow(&self) -> bool {
-        self.judging.is_some()
-    }
-
-    fn process(&self, message: Message) -> Result<Outcome, Failure> {
-        let mut record = Record::scan(message, &self.scanner, self.shared.kind)?;
-        self.judging.iter().for_each(|judging| judging.consult(&self.scanner, &mut record));
-        let (report, found) = (record.report(), &Found::of(&record.scanned));
-        let mark = self.marks.of(&report.id, found).or(self.baseline.malicious_mark(&report.id));
-        let (judgement, filter) = (mark.map(|mark| mark.judgement), self.args.filter.as_ref());
-        let wanted = filter.is_none_or(|filter| {
-            filter.matches(&Row::of(&record), judgement, filter.search(&record.scanned.document))
-        });
-        let is_malicious = mark.is_some_and(Mark::is_malicious);
-        let baselined = !is_malicious && self.baseline.covers(&report.id, found);
-        let fails = self.shared.fail_on.is_met_by(report);
-        let is_flagged = fails || report.verdict != Verdict::Allow;
-        let accepts = self.args.update_baseline && wanted && is_flagged;
-        let accepted = accepts.then(|| BaselineEntry::of(report, found, mark)).flatten();
-        let named = self.baseline.names(&report.id).then(|| report.id.clone());
-        let for_people =
-            matches!(self.shared.format, Format::Text | Format::Markdown | Format::Html);
-        let asked_for = filter.is_some() || record.message.named;
-        let notable = is_flagged || is_malicious || (for_people && asked_for);
-        let is_evidence = wanted && (is_flagged || is_malicious || asked_for);
-        let evidence = self.evidence.as_ref().filter(|_| is_evidence);
-        let exhibits = evidence.map_or(Ok(Vec::new()), |evidence| evidence.save(&record));
-        let standing = wanted.then_some(Standing { found, mark, baselined, notable });
-        let entry = self.layout.entry(&mut record, standing);
-        let partial = record.report().unread.first().map(|unread| Partial {
-            locator: record.message.origin.locator.clone(),
-            unread: format!("{}: {}", unread.part, unread.reason),
-        });
-        Ok(Outcome {
-            entry,
-            verdict: record.report().verdict,
-            excused: record.report().excused.len(),
-            partial,
-            has_pictures: record.report().has_unread_pictures(),
-            judge: record.report().judge.clone(),
-            wanted,
-            judgement,
-            baselined,
-            fails: fails && wanted && !baselined && accepted.is_none(),
-            named,
-            accepted: accepted.map(Box::new),
-            exhibits,
-        })
-    }
 }
 
 pub fn run(args: &Args, shared: &Shared) -> Result<Status> {

@@ -8,7 +8,7 @@ use askama::Template;
 
 use self::view::{Section, sections};
 use super::output::{Entry, Item, Kept, Layout, Output, headers, particulars};
-use super::{Chart, Coverage, Shape, day};
+use super::{Chart, Coverage, Shape, day, period};
 use crate::detect::{Finding, Verdict};
 use crate::gate::what_if;
 use crate::text::{count, defang, excerpt, thousands};
@@ -201,10 +201,7 @@ fn page<'a>(mut listed: Vec<&'a Message>, coverage: &Coverage, shape: &Shape) ->
             first: campaign.members[0],
             mailboxes: format!("{}: {names}", reach.mailboxes.len()),
             senders: reach.senders,
-            dates: reach
-                .dates
-                .map(|(a, b)| format!("{} to {}", day(a), day(b)))
-                .unwrap_or_default(),
+            dates: reach.dates.map(period).unwrap_or_default(),
         });
     }
     let totals = &coverage.totals;

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::{Jump, OpenSheet};
-use crate::report::{Chart, day};
+use crate::report::{Chart, day, period};
 use crate::text::{count, excerpt, thousands};
 use crate::triage::{Campaign, Reach};
 use crate::tui::app::App;
@@ -110,7 +110,7 @@ fn describe(page: &mut Page, campaign: &Campaign, app: &App) {
     let reach = Reach::of(rows());
     let (size, marked) =
         (campaign.members.len(), rows().filter(|row| app.store.get(row).is_some()).count());
-    let dates = reach.dates.map(|(first, last)| format!("{} to {} · ", day(first), day(last)));
+    let dates = reach.dates.map(|dates| period(dates) + " · ");
     let mailboxes = match reach.mailboxes[..] {
         _ if !app.list.is_mixed => String::new(),
         [only] => format!("only {} · ", excerpt(only, 40)),

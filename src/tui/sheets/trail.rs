@@ -40,7 +40,7 @@ pub fn steps(sheet: &mut OpenSheet, app: &App) -> String {
     }
     sheet.page.blank();
     if trail.steps.is_empty() {
-        let none = "No later mail went to these or holds them. Mail shows no visit, payment or deleted copy.";
+        let none = "No later mail went to these or holds them. Mail cannot show a visit, a payment or a deleted copy.";
         sheet.page.line(none, Tone::Text);
     } else {
         let mut members: Vec<usize> = trail.steps.iter().map(|(_, index)| *index).collect();
