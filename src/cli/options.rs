@@ -242,7 +242,7 @@ impl Shared {
         }
         let switches = [(self.mask_secrets, "--mask-secrets"), (self.no_config, "--no-config")];
         let switches =
-            switches.into_iter().filter_map(|(is_on, word)| is_on.then(|| word.to_owned()));
+            switches.into_iter().filter(|it| it.0).map(|it| it.1.to_owned());
         Ok(options
             .into_iter()
             .flat_map(|(option, value)| [format!("--{option}"), value])

@@ -30,7 +30,7 @@ pub struct Args {
     log: Option<PathBuf>,
 
     /// Let the model see one-time codes and sign-in links
-    #[arg(long, conflicts_with = "mask_secrets")]
+    #[arg(long)]
     show_secrets: bool,
 
     /// Show the server's tools that are withheld, and ask whether to accept each
@@ -51,6 +51,10 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
     if args.review_tools {
         return review(&pins);
     }
+    ensure!(
+        !(args.show_secrets && shared.mask_secrets),
+        "--show-secrets contradicts --mask-secrets, or that key in the config file"
+    );
     let guard = shared.guard()?.fence(shared.fence()?.mask_secrets(!args.show_secrets));
     let log = args.log.clone().map_or_else(|| Conversation::place(args.session.as_deref()), Ok)?;
     let conversation = Conversation::open(&log, guard)?;

@@ -21,7 +21,7 @@ pub fn is_installed(program: &str) -> bool {
     assert!(is_there || std::env::var_os("PF_TEST_ALL").is_none(), "{program} is not installed");
     if !is_there {
         // The test harness would swallow `eprintln!`.
-        writeln!(std::io::stderr(), "skipped: {program} is not installed").unwrap();
+        _ = writeln!(std::io::stderr(), "skipped: {program} is not installed");
     }
     is_there
 }

@@ -56,6 +56,8 @@ pub struct Check {
     pub result: Option<Outcome>,
     /// It is the word of a server that the user named as their own.
     pub verified: bool,
+    /// No server is named, and it stands above every `Received`, where the last server writes.
+    pub on_top: bool,
 }
 
 impl Check {
@@ -69,6 +71,7 @@ impl std::fmt::Display for Check {
         match (self.result, self.verified) {
             (None, _) => f.write_str("not recorded"),
             (Some(result), true) => f.write_str(result.as_str()),
+            (Some(result), false) if self.on_top => write!(f, "{} (unverified)", result.as_str()),
             (Some(result), false) => write!(f, "unverified (claims {})", result.as_str()),
         }
     }
@@ -93,8 +96,12 @@ pub fn checks(fields: &[(&str, &str)], servers: &[String]) -> [Check; 3] {
     METHODS.map(|method| {
         let recorded = |(name, value): &(&str, &str)| result(method, name, value);
         match ours.iter().copied().filter_map(recorded).min() {
-            result @ Some(_) => Check { result, verified: true },
-            None => Check { result: fields.iter().find_map(recorded), verified: false },
+            result @ Some(_) => Check { result, verified: true, on_top: false },
+            None => {
+                let top = &fields[..hop.filter(|_| servers.is_empty()).unwrap_or(0)];
+                let on_top = top.iter().any(|field| recorded(field).is_some());
+                Check { result: fields.iter().find_map(recorded), verified: false, on_top }
+            }
         }
     })
 }
@@ -133,6 +140,15 @@ mod tests {
         let nameless = "Authentication-Results: spf=pass (sender IP is 192.0.2.1); dmarc=fail";
         assert_eq!(dmarc("unnamed", &[HOP, nameless]), "fail");
         assert_eq!(dmarc("mx", &[HOP]), "not recorded");
+    }
+
+    #[test]
+    fn without_a_named_server_a_field_below_the_trace_reads_otherwise() {
+        let shown = |header: [&str; 2]| {
+            super::checks(&header.map(|line| line.split_once(':').unwrap()), &[])[2].to_string()
+        };
+        assert_eq!(shown([PASS, HOP]), "pass (unverified)");
+        assert_eq!(shown([HOP, PASS]), "unverified (claims pass)");
     }
 
     #[test]
