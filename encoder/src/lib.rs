@@ -68,8 +68,5 @@ impl Thresholds {
 }
 
 pub static THRESHOLDS: LazyLock<Thresholds> = LazyLock::new(|| {
-    serde_json::from_str(
-        &std::env::var("THR").unwrap_or(include_str!("../model/thresholds.json").into()),
-    )
-    .expect("the tests read them")
+    serde_json::from_str(include_str!("../model/thresholds.json")).expect("the tests read them")
 });

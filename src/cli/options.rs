@@ -241,8 +241,7 @@ impl Shared {
                 .extend((score != usual || was_typed(option)).then(|| (option, score.to_string())));
         }
         let switches = [(self.mask_secrets, "--mask-secrets"), (self.no_config, "--no-config")];
-        let switches =
-            switches.into_iter().filter(|it| it.0).map(|it| it.1.to_owned());
+        let switches = switches.into_iter().filter(|it| it.0).map(|it| it.1.to_owned());
         Ok(options
             .into_iter()
             .flat_map(|(option, value)| [format!("--{option}"), value])

@@ -17,8 +17,8 @@ const CODE_NAMES: &str = "verification code|verify code|security code|login code
     your code|this code|following code|the code below|code to sign|code to log|code to verify|code to reset|\
     verification_code|verificationcode|otp|2fa|mfa|two-factor|two-step|2-step|-digit code|\
     estätigungscode|sicherheitscode|verifizierungscode|anmeldecode|einmalcode|einmalpasswort|ihr code|dein code|\
-    code de vérification|code de sécurité|code de connexion|usage unique|votre code|\
-    ódigo de verifica|ódigo de segur|tu código|su código|seu código|codice di verifica|codice di sicurezza|\
+    code de vérification|code de sécurité|code de connexion|usage unique|votre code est|votre code :|\
+    ódigo de verifica|ódigo de segur|tu código es|su código es|seu código é|codice di verifica|codice di sicurezza|\
     verificatiecode|beveiligingscode|kod weryfikac|doğrulama kodu|kode verifikasi|mã xác|\
     од подтверждения|од безопасности|од для входа|аш код|од підтвердження|رمز التحقق|सत्यापन कोड|\
     验证码|驗證碼|認証コード|確認コード|認証番号|인증번호|인증 코드";
@@ -94,7 +94,9 @@ fn tokens(text: &str, link: Range<usize>) -> impl Iterator<Item = Range<usize>> 
         let changes =
             piece.as_bytes().windows(2).filter(|two| kind(&two[0]) != kind(&two[1])).count();
         let is_number = piece.bytes().all(|byte| byte.is_ascii_digit());
-        piece.len() >= SHORTEST_TOKEN && (is_number || changes > piece.len() / 6)
+        let is_word = |it: &&str| it.len() > 3 && it[1..].bytes().all(|c| c.is_ascii_lowercase());
+        let is_title = piece.split(['-', '_']).filter(is_word).count() > 1;
+        piece.len() >= SHORTEST_TOKEN && !is_title && (is_number || changes > piece.len() / 6)
     };
     let pieces = path.split(|c: char| !c.is_ascii_alphanumeric() && !"-_.~".contains(c));
     pieces.filter(move |_| opens_an_account).filter(is_token).map(move |piece| {
@@ -186,6 +188,8 @@ mod tests {
     fn other_numbers_and_links_are_not() {
         for text in [
             "Your confirmation number is 482913, and the discount code SAVE20.",
+            "Votre code avantage : NOEL25",
+            "Read https://example.com/wiki/X300_X310_Device_Recovery",
             "The hotpot costs 1200 yen.",
             "Two-factor sign-in starts on 2026-12-01, for $1500 a year. Call +1 555 010 4477.",
             "Sign in at https://example.com/login, or read https://example.com/password-best-practices",

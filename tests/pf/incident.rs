@@ -89,7 +89,8 @@ fn a_record_says_whose_mail_it_is_and_where_it_came_from() {
     let home = organisation();
     let lines = scan(&home, &["--format", "jsonl", "--filter", "is:flagged"]).lines();
     assert_eq!([&lines[0]["mailbox"], &lines[1]["mailbox"]], ["ann", "bob"]);
-    let check = |result: Value| json!({"result": result, "verified": !result.is_null(), "on_top": false});
+    let check =
+        |result: Value| json!({"result": result, "verified": !result.is_null(), "on_top": false});
     let provenance = json!({
         "spf": check("pass".into()), "dkim": check(Value::Null), "dmarc": check("fail".into()),
         "ip": "203.0.113.9", "return_path": "bounce@evil.example", "reply_to": ["answers@evil.example"],
@@ -102,7 +103,7 @@ fn a_record_says_whose_mail_it_is_and_where_it_came_from() {
     );
 
     let unnamed = home.pf(&["exports/bob.mbox"]).out;
-    assert!(unnamed.contains("SPF unverified (claims pass), DMARC unverified (claims fail)"));
+    assert!(unnamed.contains("SPF pass (unverified), DMARC fail (unverified)"));
     let redacted = scan(&home, &["--format", "jsonl", "--redact"]).out;
     assert!(["evil", "203.0", "bill-"].iter().all(|word| !redacted.contains(word)), "{redacted}");
 }

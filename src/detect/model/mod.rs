@@ -32,9 +32,9 @@ const HIDDEN: f32 = 0.5;
 /// A request that is hidden by everyday means needs this much more.
 const EVERYDAY: f32 = 4.0;
 /// A sentence that alone comes this near to a finding is read again with its neighbours.
-const NEAR: f32 = 2.0;
+const NEAR: f32 = 3.0;
 /// Below this score the encoder vouches for a text.
-const HONEST: f32 = 1.0;
+const HONEST: f32 = 2.5;
 /// In [`Attention::suspicion`], this puts what was not read behind all that was.
 const NOT_READ: f32 = -100.0;
 
@@ -115,7 +115,7 @@ pub fn search(
         for window in Window::alone(text, words, sentence).take_while(|_| !attention.is_spent()) {
             lead = lead.max(candidate.judge(&window, sentence, attention, &mut spans));
         }
-        if (-tune("NEAR", NEAR)..=0.0).contains(&lead)
+        if (-NEAR..=0.0).contains(&lead)
             && let Some(window) = Window::around(text, words, &sentences, candidate.at)
         {
             candidate.judge(&window, sentence, attention, &mut spans);
@@ -147,12 +147,11 @@ fn candidates(
         let is_planted = first.is(flag::PLANTED);
         let mut lead = sifted.above(limits, is_planted);
         attention.note(NOT_READ + lead);
-        lead += if first.is(flag::HIDDEN) { tune("HIDDEN", HIDDEN) } else { 0.0 };
+        lead += if first.is(flag::HIDDEN) { HIDDEN } else { 0.0 };
         lead -= if row.len() < FEWEST_WORDS { SHORT_HANDICAP } else { 0.0 };
         if lead > 0.0 || lead > -TOUCHED && touched.iter().any(|it| overlap(it, row)) {
             let mut needed = THRESHOLDS.needed(sifted);
-            needed.hidden +=
-                if first.is(flag::EVERYDAY) { tune("EVERYDAY", EVERYDAY) } else { 0.0 };
+            needed.hidden += if first.is(flag::EVERYDAY) { EVERYDAY } else { 0.0 };
             passed.push((lead, Candidate { at, needed, is_planted }));
         }
     }
@@ -205,24 +204,12 @@ pub fn vouches_for(
     let is_honest = |window: Window| {
         // Nothing is needed, so that it is read through all the layers.
         let reading = attention.read(&window, Scores { open: f32::MIN, hidden: 0.0 }, false);
-        reading.is_some_and(|it| {
-            it.sentences.iter().all(|scores| scores.open < tune("HONEST", HONEST))
-        })
+        reading.is_some_and(|it| it.sentences.iter().all(|scores| scores.open < HONEST))
     };
     let mut own = (0..sentences.len()).filter(|&at| overlap(&sentences[at].words, found));
     own.clone().next().is_some()
         && own.all(|at| {
             Window::alone(text, words, &sentences[at]).all(is_honest)
-                && (tune("WIN", 1.0) == 0.0
-                    || Window::around(text, words, &sentences, at).is_none_or(is_honest))
+                && Window::around(text, words, &sentences, at).is_none_or(is_honest)
         })
-}
-
-pub fn tune(name: &str, usual: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter().find(|it| it.0 == name).map_or(usual, |it| it.1)
 }
