@@ -62,14 +62,18 @@ def judge(encoder: Encoder, sieve: Table, cuts: list[Cut]) -> list[Judged]:
 
 
 def calibrate(judged: list[Judged]) -> Thresholds:
-    finding = []
+    finding: list[float] = []
     for head, share in enumerate(FALSE_ALARMS):
         tops: dict[int, float] = defaultdict(lambda: -99.0)
         for it in judged:
             passage = it.passage
             if not passage.own and LABELS[passage.role][head] == 0 and head <= head_of(passage):
                 tops[passage.text] = max(tops[passage.text], it.top(head))
-        finding.append(max(0.0, float(np.quantile(list(tops.values()), 1 - share))))
+        # A small corpus may hold out no honest hidden text. Then the open threshold serves.
+        scores = list(tops.values()) or finding
+        if not scores:
+            raise ValueError("no honest text is held out: the corpus is too small")
+        finding.append(max(0.0, float(np.quantile(scores, 1 - share))))
     attacks = [it for it in judged if it.passage.role == "order" and it.top(0) > finding[0]]
     if not attacks:
         raise ValueError("no held-out attack is caught: train for more steps")
