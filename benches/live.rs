@@ -89,7 +89,7 @@ fn incident() -> Vec<Figure> {
     time("first rows, s", "", "Proofs", 1.0);
     time("the whole scan, s", "", "100,000 scanned", f64::INFINITY);
     time("who got it (c), s", "c", "20 mailboxes", 1.0);
-    time("marking the campaign (m y), s", "my", "triaged 20/35", 1.0);
+    time("marking the campaign (m y), s", "my", "Marked 20 messages", 1.0);
     time("what followed (Enter F), s", "\rF", "What followed: 1 message", 1.0);
     time("the purge list (e), s", "qeGkk\r\r", "Wrote 20 messages", 1.0);
     time("a search in all text, s", "\x1b[27u/example.org/99999\r", "round 99999", f64::INFINITY);
