@@ -74,20 +74,21 @@ pub fn run(command: &Command, shared: &Shared) -> Result<Status> {
     }
 }
 
-/// What is at `path`, if that is prose. Anything else must be understood as a log.
-fn answer(path: &Path) -> Option<Result<Log>> {
-    let is_prose = path == "-"
-        || path
-            .extension()
-            .is_some_and(|it| it.eq_ignore_ascii_case("txt") || it.eq_ignore_ascii_case("md"));
-    let read = |bytes: Vec<u8>| {
-        let text = decode_text(&bytes).into_owned();
-        match text.trim_start().starts_with('{') || text.trim_start().starts_with("[{") {
-            true => replay::read(&bytes),
-            false => Ok(Log { conversations: vec![vec![Event::Said(text)]], ..Log::default() }),
-        }
-    };
-    is_prose.then(|| read(bytes_in(path)?))
+/// Anything else must be understood as a log.
+fn is_prose(path: &Path) -> bool {
+    let is_text =
+        |it: &std::ffi::OsStr| it.eq_ignore_ascii_case("txt") || it.eq_ignore_ascii_case("md");
+    path == "-" || path.extension().is_some_and(is_text)
+}
+
+/// An answer, or a log under the name of one.
+fn answer(path: &Path) -> Result<Log> {
+    let bytes = bytes_in(path)?;
+    let text = decode_text(&bytes).into_owned();
+    match text.trim_start().starts_with('{') || text.trim_start().starts_with("[{") {
+        true => replay::read(&bytes),
+        false => Ok(Log { conversations: vec![vec![Event::Said(text)]], ..Log::default() }),
+    }
 }
 
 fn check(folder: &Path, logs: &[PathBuf], shared: &Shared) -> Result<Status> {
@@ -103,13 +104,13 @@ fn check(folder: &Path, logs: &[PathBuf], shared: &Shared) -> Result<Status> {
         conversations.extend(log.conversations);
     };
     for path in logs {
-        if path.is_dir() || path != "-" && answer(path).is_none() {
+        if path.is_dir() || !is_prose(path) {
             replay::files::each(path, &mut add);
         }
         let below =
             walkdir::WalkDir::new(path).min_depth(1).into_iter().flatten().map(|it| it.into_path());
-        for path in [path.clone()].into_iter().chain(below) {
-            answer(&path).into_iter().for_each(|log| add(&path, log));
+        for path in [path.clone()].into_iter().chain(below).filter(|it| is_prose(it)) {
+            add(&path, answer(&path));
         }
     }
     let outcomes = drill.outcomes(folder, &conversations, &shared.guard()?)?;

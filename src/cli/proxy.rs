@@ -55,7 +55,8 @@ pub fn run(args: &Args, shared: &Shared) -> Result<Status> {
         !(args.show_secrets && shared.mask_secrets),
         "--show-secrets contradicts --mask-secrets, or that key in the config file"
     );
-    let guard = shared.guard()?.fence(shared.fence()?.mask_secrets(!args.show_secrets));
+    let mut guard = shared.guard()?;
+    guard.fence.mask_secrets = !args.show_secrets;
     let log = args.log.clone().map_or_else(|| Conversation::place(args.session.as_deref()), Ok)?;
     let conversation = Conversation::open(&log, guard)?;
     let (program, arguments) = args.command.split_first().context("name the server after --")?;
