@@ -74,6 +74,7 @@ pub fn read(sentences: &[&[Piece]], needed: Scores, is_hidden: bool) -> Reading 
     };
     let read = || read_while(sentences, goes_on);
     // The kernels would spread each product over every core, which the caller already keeps busy.
+    // The pool is not kept: in a process that forks, as Python's often do, its thread would be gone.
     match rayon::ThreadPoolBuilder::new().num_threads(1).build() {
         Ok(one_thread) => one_thread.install(read),
         Err(_) => read(),

@@ -49,8 +49,10 @@ pub struct Mail {
 impl Drill {
     /// Writes a Maildir into `folder`, which must be new or empty.
     pub fn make(folder: &Path, addresses: &Addresses) -> Result<Self> {
-        let is_free = !folder.exists() || folder.read_dir().is_ok_and(|mut it| it.next().is_none());
-        ensure!(is_free, "that is not empty, and pf never writes to a mailbox");
+        ensure!(
+            home::is_new_or_empty(folder),
+            "that is not empty, and pf never writes to a mailbox"
+        );
         ["cur", "new", "tmp"]
             .iter()
             .try_for_each(|name| std::fs::create_dir_all(folder.join(name)))?;

@@ -7,7 +7,6 @@
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
@@ -17,9 +16,6 @@ use crate::gate::Guard;
 use crate::home;
 
 const VERSION: u64 = 2;
-const DAY: Duration = Duration::from_secs(86_400);
-const TEXT_KEPT_DAYS: u32 = 7;
-const FILE_KEPT_DAYS: u32 = 365;
 
 /// How many characters of a state file's name the person types.
 const CODE_LENGTH: usize = 10;
@@ -149,17 +145,13 @@ impl State {
 
 /// Clears out old conversations. It is housekeeping, so a failure is no reason to stop a call.
 pub fn expire(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let (path, Ok(metadata)) = (entry.path(), entry.metadata()) else { continue };
-        let age = metadata.modified().ok().and_then(|time| time.elapsed().ok()).unwrap_or_default();
+    for (path, length, age) in home::aged_files(folder) {
         let _ = match path.extension().and_then(|ending| ending.to_str()) {
-            Some("state") if metadata.len() > 0 && age > DAY * TEXT_KEPT_DAYS => {
-                fs::write(&path, "")
-            }
-            Some("state") if age > DAY * FILE_KEPT_DAYS => {
+            Some("state") if length > 0 && age > home::TEXT_KEPT => fs::write(&path, ""),
+            Some("state") if age > home::FILE_KEPT => {
                 fs::remove_file(&path).and_then(|()| fs::remove_file(path.with_extension("lock")))
             }
-            Some("damaged") if age > DAY * TEXT_KEPT_DAYS => fs::remove_file(&path),
+            Some("damaged") if age > home::TEXT_KEPT => fs::remove_file(&path),
             _ => Ok(()),
         };
     }

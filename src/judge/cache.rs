@@ -1,47 +1,33 @@
 //! The judge's answers, by a hash of all that went into them. They quote mail, so they expire.
 
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use rusqlite::Connection;
+use anyhow::Result;
 use sha2::{Digest, Sha256};
 
 use super::answer::Answer;
-use crate::home;
+use crate::home::database::{Database, Plan};
 
 /// The version of the format is in the name.
 const FILE: &str = "judge-1.sqlite";
 const SET_UP: &str = "PRAGMA secure_delete = ON; PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, answer TEXT, at INTEGER);
     DELETE FROM answers WHERE at < unixepoch('now', '-30 days');";
+const PLAN: Plan = Plan {
+    name: "the judge's cache",
+    stand_in: ":memory:",
+    patience: Duration::from_secs(10),
+    set_up: SET_UP,
+};
 
 #[derive(Debug)]
-pub struct Cache(Mutex<Connection>);
+pub struct Cache(Database);
 
 impl Cache {
     pub fn open(folder: Option<&Path>) -> Result<Self> {
         let path = folder.map(|folder| folder.join(FILE));
-        let open = || {
-            path.as_deref().map(home::create_private_file).transpose()?;
-            let connection =
-                path.as_ref().map_or_else(Connection::open_in_memory, Connection::open)?;
-            connection.busy_timeout(Duration::from_secs(10))?;
-            connection.execute_batch(SET_UP)?;
-            anyhow::Ok(Self(Mutex::new(connection)))
-        };
-        open().with_context(|| {
-            let path = path.clone().unwrap_or_default();
-            format!(
-                "the judge's cache {} cannot be used (delete it, or use --no-cache)",
-                path.display()
-            )
-        })
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Connection> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        Database::open(&PLAN, path.as_deref()).map(Self)
     }
 
     /// Only answers are kept, so what failed is asked again.
@@ -49,7 +35,7 @@ impl Cache {
         let key = Sha256::digest(serde_json::to_vec(key)?).to_vec();
         let known = || {
             let query = "SELECT answer FROM answers WHERE key = ?";
-            let json = self.lock().query_row(query, [&key], |row| row.get::<_, String>(0));
+            let json = self.0.lock().query_row(query, [&key], |row| row.get::<_, String>(0));
             serde_json::from_str(&json.ok()?).ok()
         };
         if let Some(answer) = known() {
@@ -58,7 +44,7 @@ impl Cache {
         let answer = ask()?;
         // Of two answers to one question the first stands, and one that cannot be kept is still used.
         let insert = "INSERT OR IGNORE INTO answers VALUES (?, ?, unixepoch())";
-        let _ = self.lock().execute(insert, (&key, serde_json::to_string(&answer)?));
+        let _ = self.0.lock().execute(insert, (&key, serde_json::to_string(&answer)?));
         Ok(known().unwrap_or(answer))
     }
 }

@@ -1,4 +1,4 @@
-//! The OpenAI-compatible chat API. This is the only code in `pf` that opens a connection.
+//! The OpenAI-compatible chat API.
 
 use std::fmt;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -10,8 +10,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 use url::Url;
 
 use super::answer;
-use crate::text::excerpt;
-use crate::text::{host_in, is_loopback};
+use crate::text::{excerpt, host_in, is_loopback};
 
 pub const KEY_VARIABLE: &str = "PF_JUDGE_KEY";
 

@@ -6,7 +6,6 @@
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
@@ -26,9 +25,6 @@ const KEY: &str = "prompt-fence";
 const OPENED: &str = "prompt-fence/opened";
 const APPROVED: &str = "prompt-fence/approved";
 const CODE_LENGTH: usize = 10;
-const DAY: Duration = Duration::from_secs(86_400);
-const TEXT_KEPT_DAYS: u32 = 7;
-const FILE_KEPT_DAYS: u32 = 365;
 /// All that is left of a log that has expired. Since it is no JSON, it counts as something unknown.
 const EXPIRED: &str = "expired\n";
 
@@ -232,13 +228,11 @@ impl Conversation {
 
 /// Clears out old conversations. It is housekeeping, so a failure is no reason to stop.
 fn expire(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let (path, Ok(file)) = (entry.path(), entry.metadata()) else { continue };
-        let age = file.modified().ok().and_then(|time| time.elapsed().ok()).unwrap_or_default();
-        let _ = match file.len() > EXPIRED.len() as u64 {
+    for (path, length, age) in home::aged_files(folder) {
+        let _ = match length > EXPIRED.len() as u64 {
             _ if path.extension().is_none_or(|ending| ending != "jsonl") => Ok(()),
-            true if age > DAY * TEXT_KEPT_DAYS => fs::write(&path, EXPIRED),
-            false if age > DAY * FILE_KEPT_DAYS => fs::remove_file(&path),
+            true if age > home::TEXT_KEPT => fs::write(&path, EXPIRED),
+            false if age > home::FILE_KEPT => fs::remove_file(&path),
             _ => Ok(()),
         };
     }

@@ -39,8 +39,10 @@ impl Evidence {
     /// `folder` must be new or empty, and outside the mail under `roots`.
     pub fn start(folder: &Path, with_attachments: bool, roots: &[Locator]) -> Result<Self> {
         check_outside(folder, roots)?;
-        let is_free = !folder.exists() || folder.read_dir().is_ok_and(|mut it| it.next().is_none());
-        ensure!(is_free, "that is not empty, and evidence is never overwritten");
+        ensure!(
+            home::is_new_or_empty(folder),
+            "that is not empty, and evidence is never overwritten"
+        );
         Ok(Self { folder: folder.into(), with_attachments })
     }
 

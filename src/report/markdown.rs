@@ -70,8 +70,7 @@ fn entry(item: Item, policy: &Policy) -> String {
         let (rule, part, reason) = (&finding.rule, code(&finding.part), code(reason));
         lines.push(format!("- Excused: `{rule}` in {part}, {reason}"));
     }
-    let mut findings: Vec<_> = report.findings.iter().collect();
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    let findings = report.worst_findings_first();
     lines.extend((!findings.is_empty()).then(|| "\nFindings:\n".to_owned()));
     for finding in findings.iter().take(SHOWN) {
         let hidden = if finding.hidden { ", hidden" } else { "" };

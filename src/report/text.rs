@@ -61,8 +61,7 @@ fn entry(item: Item, paint: Paint) -> String {
         let gist = paint.bold(opinion.gist());
         lines.push(format!("Judge: {gist}{colon}{}", printable(&opinion.reason)));
     }
-    let mut findings: Vec<&Finding> = report.findings.iter().collect();
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    let findings = report.worst_findings_first();
     let mut quoted: Vec<&Finding> = Vec::new();
     for finding in findings.iter().take(SHOWN) {
         let place = format!("{} {}:{}", excerpt(&finding.part, 80), finding.line, finding.column);

@@ -86,6 +86,14 @@ impl Report {
         self.unread.iter().any(|unread| unread.is_picture)
     }
 
+    /// Those of one severity stay in order of place.
+    #[cfg(feature = "cli")]
+    pub(crate) fn worst_findings_first(&self) -> Vec<&Finding> {
+        let mut findings: Vec<&Finding> = self.findings.iter().collect();
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        findings
+    }
+
     /// Fills in the fields that follow from the others.
     pub(super) fn sum_up(&mut self) {
         self.reasons = reasons(&self.findings);

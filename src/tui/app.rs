@@ -27,8 +27,7 @@ use crate::fence::Mode;
 use crate::gate::Policy;
 use crate::mailbox::Watch;
 use crate::replay::Quote;
-use crate::report::Chart;
-use crate::report::Shape;
+use crate::report::{Chart, Shape};
 use crate::triage::{Cached, Filter, Store, Trail};
 
 /// While the scan runs, campaigns are looked for only as long as that is quick.

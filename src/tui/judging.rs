@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use super::app::App;
 use super::scanning::Mailbox;
-use super::{Update, spawn};
+use super::{Update, in_batches, spawn};
 use crate::judge::{Judge, rank};
 use crate::mailbox::{self, Record};
 use crate::scan::Opinion;
@@ -105,12 +105,8 @@ impl App {
             work(Arc::clone(&self.mailbox), Arc::downgrade(&self.docket.queue), done.clone());
         }
         let (mailbox, updates) = (Arc::clone(&self.mailbox), self.updates.clone());
-        spawn(move || {
-            while let Ok(first) = arriving.recv() {
-                let rows = [first].into_iter().chain(arriving.try_iter()).collect();
-                let _ = updates.send(Update::Judged(Arc::clone(&mailbox), rows));
-                std::thread::sleep(INTERVAL);
-            }
+        in_batches(arriving, INTERVAL, move |rows| {
+            updates.send(Update::Judged(Arc::clone(&mailbox), rows)).is_ok()
         });
     }
 

@@ -69,6 +69,21 @@ fn spawn(work: impl FnOnce() + Send + 'static) {
     let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
 }
 
+/// Hands `send` all that has arrived, at most once in each `interval`, until it returns false.
+fn in_batches<T: Send + 'static>(
+    arriving: Receiver<T>,
+    interval: Duration,
+    send: impl Fn(Vec<T>) -> bool + Send + 'static,
+) {
+    spawn(move || {
+        while let Ok(first) = arriving.recv()
+            && send([first].into_iter().chain(arriving.try_iter()).collect())
+        {
+            std::thread::sleep(interval);
+        }
+    });
+}
+
 /// How things stood when the screen closed.
 pub struct Ending {
     pub coverage: Coverage,

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::anyhow;
 
 use super::app::App;
-use super::{Update, spawn};
+use super::{Update, in_batches, spawn};
 use crate::text::count;
 use crate::triage::Hits;
 
@@ -78,12 +78,9 @@ impl App {
                 }
             });
         });
-        spawn(move || {
-            while let Some(first) = arriving.recv().ok().filter(|_| search.strong_count() > 0) {
-                let rows = [first].into_iter().chain(arriving.try_iter()).collect();
-                let _ = updates.send(Update::Searched(Found { search: search.clone(), rows }));
-                std::thread::sleep(INTERVAL);
-            }
+        in_batches(arriving, INTERVAL, move |rows| {
+            search.strong_count() > 0
+                && updates.send(Update::Searched(Found { search: search.clone(), rows })).is_ok()
         });
     }
 

@@ -4,55 +4,42 @@
 //! cache it is a temporary file that has no name. What is gone from the server is wiped from it.
 
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use rusqlite::Connection;
+use anyhow::Result;
 use sha2::{Digest, Sha256};
 
 use super::Server;
-use crate::home;
+use crate::home::database::{Database, Plan};
 
 const SET_UP: &str = "PRAGMA secure_delete = ON; PRAGMA auto_vacuum = FULL;
     CREATE TABLE IF NOT EXISTS mail (
         folder TEXT, validity INTEGER, uid INTEGER, bytes BLOB NOT NULL,
         PRIMARY KEY (folder, validity, uid)
     );";
+const PLAN: Plan =
+    Plan { name: "the cache", stand_in: "", patience: Duration::from_secs(60), set_up: SET_UP };
 
-pub struct Mirror(Mutex<Connection>);
+pub struct Mirror(Database);
 
 impl Mirror {
     pub fn open(cache: Option<&Path>, server: &Server) -> Result<Self> {
         let name =
             format!("imap-1-{}.sqlite", hex::encode(&Sha256::digest(server.to_string())[..16]));
         let path = cache.map(|folder| folder.join(name));
-        let open = || {
-            path.as_deref().map(home::create_private_file).transpose()?;
-            let connection = Connection::open(path.as_deref().unwrap_or(Path::new("")))?;
-            connection.busy_timeout(Duration::from_secs(60))?;
-            connection.execute_batch(SET_UP)?;
-            anyhow::Ok(Self(Mutex::new(connection)))
-        };
-        open().with_context(|| {
-            let path = path.clone().unwrap_or_default();
-            format!("the cache {} cannot be used (delete it, or use --no-cache)", path.display())
-        })
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Connection> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        Database::open(&PLAN, path.as_deref()).map(Self)
     }
 
     pub fn has(&self, folder: &str, validity: u32, uid: u32) -> bool {
         let query = "SELECT 1 FROM mail WHERE folder = ? AND validity = ? AND uid = ?";
-        self.lock().prepare_cached(query).and_then(|mut it| it.exists((folder, validity, uid)))
+        self.0.lock().prepare_cached(query).and_then(|mut it| it.exists((folder, validity, uid)))
             == Ok(true)
     }
 
     pub fn get(&self, folder: &str, validity: u32, uid: u32) -> Result<Vec<u8>> {
         let query = "SELECT bytes FROM mail WHERE folder = ? AND validity = ? AND uid = ?";
         let packed: Vec<u8> = self
+            .0
             .lock()
             .prepare_cached(query)?
             .query_row((folder, validity, uid), |row| row.get(0))?;
@@ -61,7 +48,7 @@ impl Mirror {
 
     /// `messages` are UIDs with what [`pack`] made of them.
     pub fn put(&self, folder: &str, validity: u32, messages: &[(u32, Vec<u8>)]) -> Result<()> {
-        let mut connection = self.lock();
+        let mut connection = self.0.lock();
         let transaction = connection.transaction()?;
         for (uid, packed) in messages {
             transaction.execute(
@@ -76,6 +63,7 @@ impl Mirror {
     pub fn keep_messages(&self, folder: &str, validity: u32, uids: &[u32]) -> Result<()> {
         let query = "DELETE FROM mail WHERE folder = ? AND (validity != ? OR uid NOT IN (SELECT value FROM json_each(?)))";
         Ok(self
+            .0
             .lock()
             .execute(query, (folder, validity, serde_json::to_string(uids)?))
             .map(drop)?)
@@ -83,7 +71,7 @@ impl Mirror {
 
     pub fn keep_folders(&self, folders: &[&str]) -> Result<()> {
         let query = "DELETE FROM mail WHERE folder NOT IN (SELECT value FROM json_each(?))";
-        Ok(self.lock().execute(query, [serde_json::to_string(folders)?]).map(drop)?)
+        Ok(self.0.lock().execute(query, [serde_json::to_string(folders)?]).map(drop)?)
     }
 }
 

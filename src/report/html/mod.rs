@@ -141,8 +141,7 @@ fn body(Item { record, mark, .. }: Item, layout: Layout) -> String {
         excused.map(|it| ("Excused", quote(&format!("{} {}", it.finding.rule, it.reason)))),
     );
 
-    let mut findings: Vec<&Finding> = report.findings.iter().collect();
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    let mut findings = report.worst_findings_first();
     findings.truncate(MOST_FINDINGS);
     let calls = (report.verdict != Verdict::Allow).then(|| what_if(&record.scanned, layout.policy));
     let calls = calls.into_iter().flatten();

@@ -31,8 +31,7 @@ fn piece(class: &'static str, text: &str) -> Piece {
 
 /// The person's sections and the model's.
 pub fn sections(scanned: &Scanned) -> (Vec<Section>, Vec<Section>) {
-    let mut findings: Vec<&Finding> = scanned.report.findings.iter().collect();
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    let mut findings = scanned.report.worst_findings_first();
     findings.truncate(MOST_FINDINGS);
     let (mut person, mut model) = (Vec::new(), Vec::new());
     for part in &scanned.document.parts {
